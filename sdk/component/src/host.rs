@@ -1,0 +1,38 @@
+//! A tool's only way to the world outside its sandbox.
+
+use genxevo_wire::{
+    Fault, Request, Verb,
+    session::{Log, Progress},
+};
+
+type Transport = dyn Fn(Verb, &str) -> Result<String, Fault>;
+
+/// Sends requests to the host's brokers.
+pub struct Host {
+    transport: Box<Transport>,
+}
+
+impl Host {
+    pub(crate) fn new(transport: impl Fn(Verb, &str) -> Result<String, Fault> + 'static) -> Self {
+        Self { transport: Box::new(transport) }
+    }
+
+    /// Sends any request of [`wire`](crate::wire). Its type decides the broker and the type of the answer.
+    pub fn ask<R: Request>(&self, request: &R) -> Result<R::Reply, Fault> {
+        let request = serde_json::to_string(request).map_err(Fault::internal)?;
+        let answer = (self.transport)(R::VERB, &request)?;
+        serde_json::from_str(&answer)
+            .map_err(|error| Fault::internal(format!("The answer to {:?} is unreadable: {error}", R::VERB)))
+    }
+
+    /// Writes a line to the server's log.
+    pub fn log(&self, message: impl Into<String>) {
+        // A lost log line is no reason to fail the tool.
+        let _ = self.ask(&Log { message: message.into() });
+    }
+
+    /// Tells the client how far a long call has come.
+    pub fn progress(&self, message: impl Into<String>) {
+        let _ = self.ask(&Progress { message: message.into() });
+    }
+}

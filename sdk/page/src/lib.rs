@@ -1,0 +1,1 @@
+//! Recognises an element again on a changed page.

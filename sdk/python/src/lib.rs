@@ -1,0 +1,1 @@
+//! Reads Python source and locator tables without running them.

@@ -1,0 +1,40 @@
+//! The programs that a run or a browser session would use, found without running project code.
+
+use crate::Fault;
+
+documents! {
+    pub struct DescribeToolchain {}
+
+    #[derive(Default)]
+    pub struct Toolchain {
+        pub interpreter: Option<Interpreter>,
+        /// Why there is no interpreter.
+        pub problem: Option<Fault>,
+        /// The interpreter's packages, by their `dist-info` names.
+        pub packages: Vec<Package>,
+        pub programs: Vec<Program>,
+        /// The workspace path in which pytest starts.
+        pub project_dir: String,
+    }
+
+    pub struct Interpreter {
+        /// A workspace path when it is inside one.
+        pub path: String,
+        pub version: Option<String>,
+        /// Why this one was chosen.
+        pub reason: String,
+    }
+
+    pub struct Package {
+        pub name: String,
+        pub version: String,
+    }
+
+    /// A browser or driver.
+    pub struct Program {
+        /// `chrome`, `chromedriver`, `firefox` or `geckodriver`.
+        pub name: String,
+        pub path: Option<String>,
+        pub version: Option<String>,
+    }
+}

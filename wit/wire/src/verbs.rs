@@ -1,0 +1,93 @@
+//! The table of broker functions, from which the host and the SDK both generate their glue.
+
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::Grant;
+
+/// Expands `$callback!` with a row for each function of `genxevo.wit`:
+/// `interface::function(Request) -> Reply, needs [grants];`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! with_verbs {
+    ($callback:ident) => {
+        $callback! {
+            session::log(Log) -> (), needs [];
+            session::progress(Progress) -> (), needs [];
+
+            server::status(ReadStatus) -> server::ServerStatus, needs [Status];
+
+            workspace::roots(ListRoots) -> Vec<workspace::Root>, needs [Workspace];
+            workspace::resolve(ResolvePath) -> workspace::Resolved, needs [Workspace];
+            workspace::scan(Scan) -> workspace::Listing, needs [Workspace];
+
+            toolchain::describe(DescribeToolchain) -> toolchain::Toolchain, needs [Toolchain];
+
+            page::capture(CapturePage) -> page::Page, needs [Page];
+            page::find(FindElements) -> Vec<page::Finding>, needs [Page];
+            page::inspect(InspectElement) -> page::Inspection, needs [Page];
+
+            browser::navigate(Navigate) -> browser::PageState, needs [Browser];
+
+            records::list_runs(ListRuns) -> Vec<records::RunHeader>, needs [Records];
+            records::read_run(ReadRun) -> records::Run, needs [Records];
+            records::read_tests(ReadTests) -> Vec<records::TestRecord>, needs [Records];
+            records::read_sightings(ReadSightings) -> Vec<records::Sighting>, needs [Records];
+            records::list_sources(ListSources) -> records::Sources, needs [Records];
+            records::read_source(ReadSource) -> records::SourceContent, needs [Records Workspace];
+
+            runner::start(StartRun) -> records::RunHeader, needs [Runner];
+            runner::cancel(CancelRun) -> records::RunHeader, needs [Runner];
+
+            repairs::open(OpenRepair) -> repairs::Repair, needs [Repairs];
+        }
+    };
+}
+
+/// A document that can be sent to a broker.
+pub trait Request: Serialize + DeserializeOwned {
+    const VERB: Verb;
+    type Reply: Serialize + DeserializeOwned;
+}
+
+macro_rules! declare_verbs {
+    ($($interface:ident::$function:ident($request:ident) -> $reply:ty, needs [$($grant:ident)*];)*) => {
+        /// One broker function, named after its request.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum Verb { $($request),* }
+
+        impl Verb {
+            pub const ALL: &[Verb] = &[$(Verb::$request),*];
+
+            /// The WIT interface that holds the function.
+            pub fn interface(self) -> &'static str {
+                match self { $(Verb::$request => stringify!($interface)),* }
+            }
+
+            /// The function's name in WIT.
+            pub fn function(self) -> String {
+                match self { $(Verb::$request => stringify!($function)),* }.replace('_', "-")
+            }
+
+            /// The grants that a caller must hold.
+            pub fn needs(self) -> &'static [Grant] {
+                match self { $(Verb::$request => &[$(Grant::$grant),*]),* }
+            }
+
+            /// The JSON Schema of a successful answer.
+            pub fn reply_schema(self) -> schemars::Schema {
+                use crate::*;
+                match self { $(Verb::$request => schemars::schema_for!($reply)),* }
+            }
+        }
+
+        const _: () = {
+            use crate::*;
+            $(impl Request for $interface::$request {
+                const VERB: Verb = Verb::$request;
+                type Reply = $reply;
+            })*
+        };
+    };
+}
+
+with_verbs!(declare_verbs);
