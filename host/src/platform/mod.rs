@@ -1,0 +1,3 @@
+//! Everything that differs between operating systems.
+
+pub mod process;
