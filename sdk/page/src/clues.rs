@@ -1,0 +1,131 @@
+//! Finding an element that was never seen, by the words of its broken locator.
+//!
+//! Words are weak evidence, so this matcher follows rules, not weights: an element is found only when it
+//! alone answers to all the words of the locator or of its name, and nothing speaks against it.
+
+mod reading;
+mod suspect;
+mod wish;
+
+use genxevo_wire::{Confidence, Locator, page::Page};
+
+use self::{suspect::Suspect, wish::Wish};
+use crate::{Candidate, Ranking, Scope, Tree, Verdict, ranking::KEPT};
+
+/// By how much the best element must lead another that also answers to all the words.
+const LEAD: f32 = 0.2;
+
+/// What the source of a test says about an element.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Clues {
+    pub locator: Locator,
+    /// The locator's name in the source, such as `LOGIN_BUTTON`.
+    pub name: Option<String>,
+    pub action: Action,
+}
+
+/// What the test was about to do with the element.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Action {
+    Click,
+    Type,
+    Select,
+    Read,
+    #[default]
+    Unknown,
+}
+
+impl Action {
+    /// From the action of a recorded step.
+    pub fn of_step(action: &str) -> Self {
+        match action {
+            "click" => Self::Click,
+            "type" | "clear" => Self::Type,
+            "select" => Self::Select,
+            "read" => Self::Read,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+/// Ranks the page's elements by how well they answer to the clues. Confidence is never high.
+pub fn rank_by_clues(tree: &Tree, clues: &Clues, scope: &Scope) -> Ranking {
+    let wish = Wish::new(clues);
+    let nodes = tree.elements().filter(|&node| Scope::default().admits(tree, node));
+    let mut all: Vec<_> = nodes.filter_map(|node| Suspect::examine(tree, node, &wish, scope)).collect();
+    all.sort_by(|one, other| {
+        one.objection.is_some().cmp(&other.objection.is_some()).then(other.score.total_cmp(&one.score))
+    });
+    let mut suspects: Vec<Suspect> = Vec::new();
+    for suspect in all {
+        let is_known = |first: &Suspect| {
+            let (one, other) = (first.node, suspect.node);
+            let nested = tree.contains(one, other) || tree.contains(other, one);
+            (nested && (suspect.by_text_only || tree.content(one, 200) == tree.content(other, 200)))
+                || tree.label_element(one) == Some(other)
+                || (scope.many && tree.are_kin(one, other))
+        };
+        if suspects.len() < 4 * KEPT && !suspects.iter().any(is_known) {
+            suspects.push(suspect);
+        }
+    }
+    let open: Vec<_> = suspects.iter().filter(|suspect| suspect.objection.is_none()).collect();
+    let (verdict, confidence) = match open.as_slice() {
+        [] if wish.is_empty() => (Verdict::Ambiguous, Confidence::None),
+        [] => (Verdict::Gone, Confidence::Low),
+        [best, others @ ..] if best.is_complete() && others.iter().all(|other| best.outdoes(other, LEAD)) => {
+            let alone = others.iter().all(|other| !other.is_complete());
+            (Verdict::Found, if alone { Confidence::Medium } else { Confidence::Low })
+        }
+        _ => (Verdict::Ambiguous, Confidence::Low),
+    };
+    let candidate = |(place, suspect): (usize, &Suspect)| Candidate {
+        node: suspect.node,
+        score: if suspect.objection.is_some() {
+            0.0
+        } else {
+            (suspect.score / Suspect::BEST_SCORE).clamp(0.0, 1.0)
+        },
+        confidence: match verdict {
+            Verdict::Found if place == 0 => confidence,
+            Verdict::Ambiguous if suspect.objection.is_none() => Confidence::Low,
+            _ => Confidence::None,
+        },
+        signals: suspect.signals(),
+    };
+    Ranking {
+        verdict,
+        confidence,
+        candidates: suspects.iter().take(KEPT).enumerate().map(candidate).collect(),
+    }
+}
+
+/// Whether the clues have words, and nothing on the page that could be the element answers to them.
+pub fn looks_gone(failure_page: &Page, clues: &Clues) -> bool {
+    rank_by_clues(&Tree::new(failure_page), clues, &Scope::default()).verdict == Verdict::Gone
+}
+
+/// How one element answers to the clues.
+pub(crate) enum Fit {
+    Complete(Vec<String>),
+    Partial(Vec<String>),
+    Contradicted(String),
+}
+
+pub(crate) fn fit(tree: &Tree, node: usize, clues: &Clues) -> Fit {
+    let wish = Wish::new(clues);
+    match Suspect::examine(tree, node, &wish, &Scope::default()) {
+        Some(suspect) if suspect.objection.is_none() && suspect.is_complete() => {
+            Fit::Complete(suspect.signals())
+        }
+        Some(suspect) if suspect.objection.is_none() => Fit::Partial(suspect.signals()),
+        suspect => match suspect::contradiction(tree, node, &wish) {
+            Some(objection) => Fit::Contradicted(format!("against: {objection}")),
+            None => Fit::Partial(suspect.map_or_else(
+                || vec!["it has none of the words of the old locator or its name".into()],
+                |suspect| suspect.signals(),
+            )),
+        },
+    }
+}

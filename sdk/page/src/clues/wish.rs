@@ -1,0 +1,128 @@
+//! The clues, sorted into words that name the element and words that say what sort it is.
+
+use super::{Action, Clues, reading::Reading};
+use crate::{
+    aria::{Kind, clip},
+    words::{Bag, token, words},
+};
+
+pub(super) struct Wish {
+    /// The words that name the element: those of the locator, and those of its name in the source.
+    pub phrases: [Vec<String>; 2],
+    pub all: Bag,
+    pub context: Bag,
+    /// Texts that must stand in the element's row or beside it.
+    pub anchors: Vec<(String, Bag)>,
+    pub kind: Option<Kind>,
+    /// The role or tag that the words suggest.
+    pub sort: Option<String>,
+    pub input_type: Option<String>,
+    pub action: Action,
+    /// Whether the locator found the element by its text.
+    pub quotes_text: bool,
+}
+
+impl Wish {
+    pub fn new(clues: &Clues) -> Self {
+        let reading = Reading::of(&clues.locator);
+        let name = clues.name.as_deref().and_then(|name| name.rsplit('.').next()).unwrap_or_default();
+        let mut own = words(&reading.own.join(" | "));
+        let mut anchors = reading.anchors;
+        // `//label[.="Email"]/following::input` names the field by its anchor.
+        if own.is_empty() && matches!(reading.tag.as_deref(), Some("input" | "select" | "textarea")) {
+            own = words(&anchors.pop().unwrap_or_default());
+        }
+        own.extend(
+            reading
+                .input_type
+                .clone()
+                .filter(|kind| matches!(kind.as_str(), "password" | "email" | "search")),
+        );
+        let mut phrases = [own, words(clip(name, 200))];
+        let by_tag = reading.tag.as_deref().and_then(|tag| match (tag, reading.input_type.as_deref()) {
+            (_, Some("submit" | "button")) => Some("button"),
+            (_, Some("checkbox")) => Some("checkbox"),
+            (_, Some("radio")) => Some("radio"),
+            ("a", _) => Some("link"),
+            ("input", None) => None,
+            _ => sort_of(tag),
+        });
+        let sort = by_tag.or_else(|| {
+            phrases.iter().rev().flat_map(|words| words.iter().rev()).find_map(|word| sort_of(word))
+        });
+        for phrase in &mut phrases {
+            phrase.retain(|word| sort_of(word).is_none() && !is_noise(word));
+            phrase.sort();
+            phrase.dedup();
+        }
+        Self {
+            all: phrases.iter().flatten().map(|word| token(word)).collect(),
+            context: Bag::code(reading.context.iter().map(String::as_str)),
+            anchors: anchors.into_iter().map(|text| (text.clone(), Bag::prose([text.as_str()]))).collect(),
+            kind: sort.map(Kind::of_role).filter(|&kind| kind != Kind::Content),
+            sort: sort.map(Into::into).or(reading.tag),
+            input_type: reading.input_type,
+            action: clues.action,
+            quotes_text: reading.quotes_text,
+            phrases,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+}
+
+/// The role that a word stands for.
+fn sort_of(word: &str) -> Option<&'static str> {
+    Some(match word {
+        "button" | "cta" => "button",
+        "link" => "link",
+        "input" | "field" | "textbox" | "textarea" | "fld" => "textbox",
+        "dropdown" | "select" | "ddl" | "combobox" => "combobox",
+        "checkbox" => "checkbox",
+        "radio" => "radio",
+        "heading" => "heading",
+        _ => return None,
+    })
+}
+
+/// Words that programmers add to any name.
+fn is_noise(word: &str) -> bool {
+    matches!(
+        word,
+        "locator"
+            | "loc"
+            | "selector"
+            | "element"
+            | "elem"
+            | "el"
+            | "xpath"
+            | "css"
+            | "id"
+            | "by"
+            | "js"
+            | "qa"
+            | "test"
+            | "txt"
+            | "text"
+            | "lbl"
+            | "label"
+            | "box"
+            | "icon"
+            | "div"
+            | "span"
+            | "get"
+            | "click"
+            | "self"
+    )
+}
+
+/// The words of a name that say which element it is.
+pub(super) fn naming_words(text: &str) -> Bag {
+    words(text)
+        .iter()
+        .filter(|word| sort_of(word).is_none() && !is_noise(word))
+        .map(|word| token(word))
+        .collect()
+}

@@ -1,0 +1,219 @@
+//! What is remembered of an element, so that it can be recognised on a later page.
+
+use std::collections::BTreeMap;
+
+use genxevo_wire::records::Sighting;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Row, TEST_ID_ATTRIBUTES, Tree,
+    aria::{Kind, clip, tidy},
+    stability::{is_generated, is_meaningful_class},
+};
+
+const TEXT_LIMIT: usize = 100;
+const MAX_RIVALS: usize = 8;
+
+/// An element and its surroundings. Any part may be absent.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Fingerprint {
+    pub format_version: u32,
+    #[serde(flatten)]
+    pub traits: Traits,
+    /// The absolute XPath in its own document or shadow root.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub path: String,
+    /// In the top document.
+    #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
+    pub rect: Option<[i32; 4]>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub hidden: bool,
+    /// The names of its ancestors, nearest first.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub region: String,
+    /// The text just before and after it.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub near: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub row: Option<Row>,
+    /// Whether other rows had the same element, so that only the row identifies it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub repeated: bool,
+    /// Whether it was the only control of its type in its form.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub sole: bool,
+    /// Whether it stands for a list.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub many: bool,
+    /// The look-alikes that stood beside it. What is one of them cannot be the element.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub rivals: Vec<Rival>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rival {
+    #[serde(flatten)]
+    pub traits: Traits,
+    /// Given only where it differs from the element's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub region: Option<String>,
+}
+
+/// What an element is by itself, wherever it stands. What a user typed is never part of it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Traits {
+    pub tag: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub role: String,
+    #[serde(rename = "type", skip_serializing_if = "String::is_empty")]
+    pub input_type: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub test_id: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub id: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub class: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub href: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    /// The accessible name, where it is not the text.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub label: String,
+    /// Other attributes that describe it.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub attributes: BTreeMap<String, String>,
+}
+
+impl Traits {
+    pub fn of(tree: &Tree, node: usize) -> Self {
+        let attribute = |name| clip(tree.attribute(node, name).unwrap_or_default(), 200).to_owned();
+        let kind = tree.kind(node);
+        let name = tree.name(node);
+        let shows_input = kind == Kind::Field || (kind == Kind::Choice && !name.is_empty());
+        let text = if shows_input { String::new() } else { tree.content(node, TEXT_LIMIT) };
+        let describes = |name: &str| match name {
+            "placeholder" | "title" | "alt" | "for" | "src" | "action" | "autocomplete" | "onclick" => true,
+            "value" => matches!(kind, Kind::Toggle | Kind::Command),
+            _ => name.starts_with("data-") && !TEST_ID_ATTRIBUTES.contains(&name) && !is_generated(name),
+        };
+        let attributes = tree.node(node).attributes.iter();
+        let attributes = attributes.filter(|(name, value)| !value.is_empty() && describes(name)).take(6);
+        Self {
+            tag: clip(tree.tag(node), 60).to_owned(),
+            role: clip(tree.role(node).unwrap_or_default(), 30).to_owned(),
+            input_type: clip(&tree.input_type(node), 30).to_owned(),
+            test_id: tree.test_id(node).map(|(_, value)| clip(value, 200).to_owned()).unwrap_or_default(),
+            id: attribute("id"),
+            name: attribute("name"),
+            class: attribute("class"),
+            href: attribute("href"),
+            label: if name == text { String::new() } else { name },
+            text,
+            attributes: attributes
+                .map(|(name, value)| (clip(name, 40).into(), clip(value, 60).into()))
+                .collect(),
+        }
+    }
+
+    /// What a user would call it.
+    pub fn caption(&self) -> &str {
+        if self.label.is_empty() { &self.text } else { &self.label }
+    }
+
+    pub(crate) fn kind(&self) -> Kind {
+        Kind::of_role(&self.role)
+    }
+}
+
+impl Fingerprint {
+    pub const FORMAT_VERSION: u32 = 1;
+
+    pub fn of(tree: &Tree, node: usize) -> Self {
+        let row = tree.row(node);
+        let region = region(tree, node);
+        Self {
+            format_version: Self::FORMAT_VERSION,
+            traits: Traits::of(tree, node),
+            path: clip(&tree.path(node), 600).to_owned(),
+            rect: tree.page_box(node).map(|rect| rect.map(|length| length.round() as i32)),
+            hidden: !tree.node(node).visible,
+            near: near(tree, node, 2),
+            row: row.and_then(|row| tree.describe_row(row)),
+            repeated: row.is_some_and(|row| tree.has_twin(node, row)),
+            sole: is_sole(tree, node),
+            many: false,
+            rivals: rivals(tree, node, row, &region),
+            region,
+        }
+    }
+
+    pub fn of_sighting(sighting: &Sighting) -> Self {
+        let tree = Tree::new(&sighting.page);
+        Self { many: sighting.many, ..Self::of(&tree, sighting.node) }
+    }
+}
+
+/// The landmarks, ids and meaningful classes above a node.
+pub(crate) fn region(tree: &Tree, node: usize) -> String {
+    let names = tree.ancestors(node).take(40).filter(|&above| tree.tag(above) != "body").flat_map(|above| {
+        let is_landmark = |tag: &&str| {
+            matches!(
+                *tag,
+                "header" | "footer" | "nav" | "aside" | "main" | "form" | "dialog" | "table" | "iframe"
+            )
+        };
+        let name = (tree.test_id(above).map(|(_, value)| value))
+            .or_else(|| tree.attribute(above, "id").filter(|id| !id.is_empty() && !is_generated(id)))
+            .or_else(|| tree.attribute(above, "aria-label"))
+            .or_else(|| tree.classes(above).find(|class| is_meaningful_class(class)));
+        name.map(|name| clip(name, 30)).into_iter().chain(Some(tree.tag(above)).filter(is_landmark))
+    });
+    names.take(8).collect::<Vec<_>>().join(" ")
+}
+
+/// The `reach` texts on each side of a node.
+pub(crate) fn near(tree: &Tree, node: usize, reach: usize) -> String {
+    let texts = tree.texts_before(node).take(reach).chain(tree.texts_after(node).take(reach));
+    texts.map(|text| clip(&tidy(&tree.node(text).text), 40).to_owned()).collect::<Vec<_>>().join(" | ")
+}
+
+pub(crate) fn is_sole(tree: &Tree, node: usize) -> bool {
+    let input_type = tree.input_type(node);
+    let Some(form) = tree.form(node).filter(|_| !matches!(input_type.as_str(), "" | "button")) else {
+        return false;
+    };
+    tree.descendants(form).all(|other| other == node || tree.input_type(other) != input_type)
+}
+
+/// The nearest elements of the same kind, and before them any that bear the same name.
+fn rivals(tree: &Tree, node: usize, row: Option<usize>, own_region: &str) -> Vec<Rival> {
+    let (kind, own) = (tree.kind(node), Traits::of(tree, node));
+    let list = row.filter(|&row| tree.has_twin(node, row)).and_then(|row| Some((row, tree.parent(row)?)));
+    let in_other_row =
+        |other| list.is_some_and(|(row, list)| tree.contains(list, other) && !tree.contains(row, other));
+    let mut others: Vec<_> = (tree.elements())
+        .filter(|&other| match kind {
+            Kind::Content => tree.tag(other) == tree.tag(node),
+            _ => tree.kind(other) == kind,
+        })
+        .filter(|&other| !tree.contains(other, node) && !tree.contains(node, other) && !in_other_row(other))
+        .filter(|&other| tree.node(other).visible)
+        .collect();
+    let is_namesake = |other| !own.text.is_empty() && tree.content(other, TEXT_LIMIT) == own.text;
+    others.sort_by_cached_key(|&other| (!is_namesake(other), other.abs_diff(node)));
+    let mut rivals = Vec::new();
+    for other in others.into_iter().take(4 * MAX_RIVALS) {
+        let region = Some(region(tree, other)).filter(|region| region != own_region);
+        let rival = Rival { traits: Traits::of(tree, other), region };
+        if rivals.len() < MAX_RIVALS && !rivals.contains(&rival) {
+            rivals.push(rival);
+        }
+    }
+    rivals
+}

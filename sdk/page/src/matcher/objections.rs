@@ -1,0 +1,133 @@
+//! Reasons why a candidate is not the element, however well it scores.
+
+use std::fmt;
+
+use super::{Entry, Feature, Weights, features::Comparer, profile::Profile};
+use crate::{aria::Kind, stability::is_numbered, words::Bag};
+
+/// The log-odds by which a rival must fit better than the wanted element to claim a candidate.
+const RIVAL_MARGIN: f32 = 0.5;
+
+pub(super) enum Objection {
+    /// It is a look-alike that already stood beside the element.
+    Rival(String),
+    OtherRow(String),
+    Opposite(&'static str, &'static str),
+    /// A field cannot become a button or a label.
+    OtherUse,
+    /// It has the element's id or test id, but says the opposite.
+    Repurposed(&'static str, &'static str),
+    /// Only its place and looks agree.
+    Unrelated,
+    /// The element had an identical twin, and this may be that one.
+    Twin,
+}
+
+impl Objection {
+    /// Whether the candidate is certainly wrong, and not merely in doubt.
+    pub fn rules_out(&self) -> bool {
+        !matches!(self, Self::Repurposed(..) | Self::Unrelated | Self::Twin)
+    }
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Rival(rival) => {
+                write!(formatter, "it is {rival}, which was already there beside the element")
+            }
+            Self::OtherRow(key) => write!(formatter, "it is not in the row of \"{key}\""),
+            Self::Opposite(old, new) | Self::Repurposed(old, new) => {
+                write!(formatter, "it means \"{new}\" where the element meant \"{old}\"")
+            }
+            Self::OtherUse => formatter.write_str("it cannot be used as the element was"),
+            Self::Unrelated => formatter.write_str("its wording is new, and only its place and looks agree"),
+            Self::Twin => formatter.write_str("the element had an identical twin, and this may be that one"),
+        }
+    }
+}
+
+pub(super) fn find(comparer: &Comparer, entry: &Entry, many: bool) -> Option<Objection> {
+    let (old, new, features) = (&comparer.profile, &entry.profile, &entry.features);
+    let lasting = |feature, value: &str| features[feature] == 1.0 && !is_numbered(value);
+    let is_named =
+        lasting(Feature::SameId, &old.traits.id) || lasting(Feature::SameTestId, &old.traits.test_id);
+    if has_other_use(old, new) {
+        return Some(Objection::OtherUse);
+    }
+    if many {
+        return opposition(old, new)
+            .filter(|_| old.traits.role == "button")
+            .map(|(old, new)| Objection::Opposite(old, new));
+    }
+    if let Some(row) = comparer.wanted.row.as_ref().filter(|_| !is_named && features[Feature::SameRow] == 0.0)
+    {
+        let tree = comparer.tree;
+        let has_twin = || tree.row(entry.node).is_some_and(|row| tree.has_twin(entry.node, row));
+        if comparer.wanted.repeated || (comparer.needs_row(new) && has_twin()) {
+            return Some(Objection::OtherRow(row.key.clone()));
+        }
+    }
+    let rival = rival(comparer, entry);
+    if let Some(Objection::Rival(_)) = rival {
+        return rival;
+    }
+    if let Some((old, new)) = opposition(old, new) {
+        return Some(if is_named { Objection::Repurposed(old, new) } else { Objection::Opposite(old, new) });
+    }
+    let reworded = old.traits.kind() != Kind::Content
+        && features[Feature::HadCaption] > 0.0
+        && features[Feature::Wording] == 0.0;
+    let ties =
+        [Feature::SameId, Feature::SameTestId, Feature::SameName, Feature::SameDestination, Feature::Sole];
+    let tied = ties.iter().any(|&tie| features[tie] == 1.0)
+        || features[Feature::Names].max(features[Feature::Link]) > 0.6;
+    rival.or((reworded && !tied).then_some(Objection::Unrelated))
+}
+
+fn has_other_use(old: &Profile, new: &Profile) -> bool {
+    let is_password = |profile: &Profile| profile.traits.input_type == "password";
+    match (old.traits.kind(), new.traits.kind()) {
+        // A "show password" switch changes the type and nothing else.
+        (Kind::Field, Kind::Field) => is_password(old) != is_password(new) && old.names != new.names,
+        (Kind::Field, Kind::Choice) | (Kind::Choice, Kind::Field) => false,
+        (Kind::Field, _) | (_, Kind::Field) => {
+            !old.traits.input_type.is_empty() || old.traits.kind() != Kind::Content
+        }
+        _ => false,
+    }
+}
+
+fn opposition(old: &Profile, new: &Profile) -> Option<(&'static str, &'static str)> {
+    // The text of content is data, and an icon has none: their attributes say what they are.
+    let by_wording = old.traits.kind() != Kind::Content && !old.wording.is_empty() && !new.wording.is_empty();
+    let marks = |profile: &Profile| profile.names.iter().chain(profile.classes.iter()).collect::<Bag>();
+    match by_wording {
+        true => old.wording.opposition(&new.wording),
+        false if old.text.is_some() && old.text == new.text => None,
+        false => marks(old).opposition(&marks(new)),
+    }
+}
+
+fn rival(comparer: &Comparer, entry: &Entry) -> Option<Objection> {
+    if comparer.rivals.is_empty() {
+        return None;
+    }
+    let region = comparer.region_of(entry.node);
+    let fit = |profile: &Profile, own_region: &Bag| {
+        let mut features = comparer.traits(profile, &entry.profile);
+        features[Feature::Region] = own_region.likeness(&region, |_| 1.0);
+        let score = Weights::PRIOR.score(&features);
+        (score, features[Feature::Wording].max(features[Feature::AnyWords]))
+    };
+    let (own, _) = fit(&comparer.profile, &comparer.region);
+    let fits = comparer.rivals.iter().map(|(rival, region)| (rival, fit(rival, region)));
+    let resembling = fits.filter(|(_, (_, likeness))| *likeness > 0.5);
+    let (rival, (best, _)) = resembling.max_by(|(_, one), (_, other)| one.0.total_cmp(&other.0))?;
+    if best > own + RIVAL_MARGIN {
+        let name = [rival.traits.caption(), &rival.traits.id, &rival.traits.name, &rival.traits.class];
+        let name = name.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
+        return Some(Objection::Rival(format!("the {} \"{name}\"", rival.traits.tag)));
+    }
+    (best > own - RIVAL_MARGIN && entry.features[Feature::SameRow] == 0.0).then_some(Objection::Twin)
+}
