@@ -22,6 +22,17 @@ documents! {
         pub scene: Option<Scene>,
         /// The page as a passing test left it. Kept only for tests that have an open repair.
         pub final_screenshot: Option<Artifact>,
+        /// One for each locator that a passing test found. Kept only for tests that have an open repair.
+        pub shots: Vec<Shot>,
+    }
+
+    /// The viewport when a test had just found an element.
+    pub struct Shot {
+        pub locator: Locator,
+        pub screenshot: Artifact,
+        /// The element's x, y, width and height in the top viewport, in CSS pixels. It may lie outside.
+        pub rect: [f32; 4],
+        pub viewport: [f32; 2],
     }
 
     /// One WebDriver command. Repeats in a row, as a wait makes them, are one step with the last result.
@@ -29,7 +40,7 @@ documents! {
     #[serde(default)]
     pub struct Step {
         /// `find`, `findAll`, `click`, `type`, `clear`, `read`, `navigate`, `switchFrame`, `switchWindow`,
-        /// `alert` or `script`.
+        /// `hover`, `alert` or `script`.
         pub action: String,
         /// As the test wrote it, before Selenium turns it into CSS. For an action on an element, the
         /// locator that found the element. `within` is the frame and shadow context.
@@ -45,6 +56,8 @@ documents! {
         pub error: Option<String>,
         /// Whether an explicit wait issued it.
         pub in_wait: bool,
+        /// That wait's condition, such as `visibility_of_element_located`, after `not ` for `until_not`.
+        pub condition: Option<String>,
         pub attempts: u32,
         /// Since the test's set-up began.
         pub at_ms: u64,
@@ -90,10 +103,13 @@ documents! {
         /// Console errors and uncaught exceptions; `None` when they could not be captured.
         pub console: Option<Vec<ConsoleError>>,
         pub failed_requests: Option<Vec<FailedRequest>>,
-        /// After a fatal miss: how much later the element did appear.
+        /// After a fatal miss: how much later the element did appear, or a hidden one was displayed. Where
+        /// no step caused the failure, this and the next two are about a miss that was the test's last find.
         pub appeared_after_ms: Option<u64>,
         /// After a fatal miss: the other frames and shadow roots in which the locator matches.
         pub matches_within: Vec<Vec<Locator>>,
+        /// After a fatal miss: the URLs of the other windows in which the locator matches.
+        pub matches_in_windows: Vec<String>,
         /// What could not be captured safely, and why.
         pub unavailable: Vec<String>,
     }
@@ -126,7 +142,9 @@ documents! {
         /// Compared by strategy and value.
         pub locator: Option<Locator>,
         pub run_id: Option<String>,
-        /// Those that this test used come first.
+        /// The last good ones as they were when this run started, whatever later runs have found.
+        pub before_run_id: Option<String>,
+        /// Those that this test used come first. Without a locator, only those.
         pub test_id: Option<String>,
     }
 
