@@ -1,0 +1,121 @@
+//! Values with holes.
+
+/// A stretch of a locator's value.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Piece {
+    Text(String),
+    /// Known only at run time; it holds the source text that stands for it.
+    Hole(String),
+}
+
+/// Appends a piece, keeping neighbouring texts as one.
+pub(crate) fn push(pieces: &mut Vec<Piece>, piece: Piece) {
+    match (pieces.last_mut(), piece) {
+        (_, Piece::Text(text)) if text.is_empty() => {}
+        (Some(Piece::Text(last)), Piece::Text(text)) => last.push_str(&text),
+        (_, piece) => pieces.push(piece),
+    }
+}
+
+pub(crate) fn render(pieces: &[Piece]) -> String {
+    let show = |piece: &Piece| match piece {
+        Piece::Text(text) => text.clone(),
+        Piece::Hole(name) => format!("{{{name}}}"),
+    };
+    pieces.iter().map(show).collect()
+}
+
+pub(crate) fn has_holes(pieces: &[Piece]) -> bool {
+    pieces.iter().any(|piece| matches!(piece, Piece::Hole(_)))
+}
+
+/// How many bytes are known.
+pub(crate) fn fixed_length(pieces: &[Piece]) -> usize {
+    pieces.iter().map(|piece| if let Piece::Text(text) = piece { text.len() } else { 0 }).sum()
+}
+
+/// The holes' texts in a value that the template can produce.
+pub(crate) fn fill(pieces: &[Piece], value: &str) -> Option<Vec<String>> {
+    let (mut rest, mut fillings, mut in_hole) = (value, Vec::new(), false);
+    for (index, piece) in pieces.iter().enumerate() {
+        match piece {
+            Piece::Hole(_) if in_hole => fillings.push(String::new()),
+            Piece::Hole(_) => in_hole = true,
+            Piece::Text(text) if in_hole => {
+                let (filling, after) = match index + 1 == pieces.len() {
+                    true => (rest.strip_suffix(text.as_str())?, ""),
+                    false => rest.split_once(text.as_str())?,
+                };
+                fillings.push(filling.to_owned());
+                (rest, in_hole) = (after, false);
+            }
+            Piece::Text(text) => rest = rest.strip_prefix(text.as_str())?,
+        }
+    }
+    if in_hole {
+        fillings.push(rest.to_owned());
+    }
+    (in_hole || rest.is_empty()).then_some(fillings)
+}
+
+/// Splits at the fields of `%` formatting. A hole holds the field's key, or nothing.
+pub(crate) fn percent_fields(format: &str) -> Vec<Piece> {
+    let (mut pieces, mut rest) = (Vec::new(), format);
+    while let Some((before, after)) = rest.split_once('%') {
+        push(&mut pieces, Piece::Text(before.to_owned()));
+        let (key, flags) =
+            after.strip_prefix('(').and_then(|keyed| keyed.split_once(')')).unwrap_or(("", after));
+        let conversion =
+            flags.trim_start_matches(|letter: char| letter.is_ascii_digit() || "#-+.".contains(letter));
+        if let Some(after) = conversion.strip_prefix(['s', 'd', 'i', 'r', 'f', 'x']) {
+            pieces.push(Piece::Hole(key.to_owned()));
+            rest = after;
+        } else {
+            push(&mut pieces, Piece::Text("%".to_owned()));
+            rest = after.strip_prefix('%').unwrap_or(after);
+        }
+    }
+    push(&mut pieces, Piece::Text(rest.to_owned()));
+    pieces
+}
+
+/// Splits at the fields of `str.format`. A hole holds all that stood between the braces.
+pub(crate) fn brace_fields(format: &str) -> Vec<Piece> {
+    let (mut pieces, mut rest) = (Vec::new(), format);
+    let text = |text: &str| Piece::Text(text.replace("}}", "}"));
+    while let Some((before, after)) = rest.split_once('{') {
+        push(&mut pieces, text(before));
+        match after.split_once('}') {
+            Some((field, after)) if !field.starts_with('{') => {
+                pieces.push(Piece::Hole(field.to_owned()));
+                rest = after;
+            }
+            _ => {
+                push(&mut pieces, text("{"));
+                rest = after.strip_prefix('{').unwrap_or(after);
+            }
+        }
+    }
+    push(&mut pieces, text(rest));
+    pieces
+}
+
+/// Reads a plain string as a template that some other line fills in, if it has the fields of one.
+pub(crate) fn unformatted(value: &str) -> Option<Vec<Piece>> {
+    let is_plain_field = |piece: &Piece| match piece {
+        Piece::Hole(field) => field.chars().all(|letter| letter.is_alphanumeric() || letter == '_'),
+        Piece::Text(_) => true,
+    };
+    let braces = brace_fields(value);
+    if has_holes(&braces) && braces.iter().all(is_plain_field) {
+        return Some(braces);
+    }
+    // `%d0` and `%20s` are more likely parts of an encoded URL.
+    let has_field = value.split('%').skip(1).any(|after| match after.as_bytes() {
+        [b'd', next, ..] => !next.is_ascii_hexdigit(),
+        [b's' | b'd', ..] => true,
+        [b'(', ..] => after.contains(")s") || after.contains(")d"),
+        _ => false,
+    });
+    has_field.then(|| percent_fields(value)).filter(|pieces| has_holes(pieces))
+}
