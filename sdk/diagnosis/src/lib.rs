@@ -9,6 +9,7 @@ mod tests;
 
 use std::fmt;
 
+use genxevo_python::LocatorIndex;
 use genxevo_sdk::wire::{
     Confidence, Locator,
     records::{SourceLine, TestRecord},
@@ -125,6 +126,19 @@ pub fn diagnose(record: &TestRecord) -> Diagnosis {
 }
 
 impl Diagnosis {
+    /// Adds the locator's name and the place where it is defined, if the sources say.
+    #[must_use]
+    pub fn with_index(mut self, record: &TestRecord, index: &LocatorIndex) -> Self {
+        if let Some(culprit) = &mut self.locator
+            && let Some(step) = self.step.and_then(|step| record.steps.get(step))
+            && let Some(definition) = index.definition_of(&culprit.locator, &step.stack)
+        {
+            culprit.name = definition.name.clone();
+            culprit.defined_at = Some(Place { path: definition.path.clone(), line: definition.line });
+        }
+        self
+    }
+
     /// A key that is equal for tests that fail from one cause.
     pub fn cause(&self, record: &TestRecord) -> String {
         let origin = match (&self.origin, &self.locator, &record.failure) {

@@ -83,6 +83,9 @@ impl<'a> Case<'a> {
             "ElementNotInteractableException"
             | "InvalidElementStateException"
             | "MoveTargetOutOfBoundsException" => {
+                if let Some(diagnosis) = self.late() {
+                    return Some(self.raised(diagnosis));
+                }
                 if let Some(diagnosis) = self.application_error(Weight::ScriptError) {
                     return Some(diagnosis.doubt(format!("The page has {subject}, but it cannot be used.")));
                 }
@@ -140,10 +143,8 @@ impl<'a> Case<'a> {
         let Some(scene) = self.scene else {
             return absent.doubt("The page at the failure could not be recorded.");
         };
-        if let Some(delay) = scene.appeared_after_ms {
-            let summary = format!("The test gave up on {subject} {delay} ms before it appeared.");
-            let diagnosis = Diagnosis::new(Kind::Timing, High, summary);
-            return diagnosis.signal("The same locator matched when the recorder looked again.");
+        if let Some(diagnosis) = self.late() {
+            return diagnosis;
         }
         // Any frame has a `button`, so a bare tag proves less than an error of the page does.
         let vague = step.locator.as_ref().is_some_and(|locator| locator.by == By::TagName);
@@ -161,6 +162,11 @@ impl<'a> Case<'a> {
                 1 => diagnosis,
                 places => diagnosis.doubt(format!("It matches in {places} places.")),
             };
+        }
+        if let Some(url) = scene.matches_in_windows.first().filter(|_| !vague && broken.is_none()) {
+            let summary = format!("The test looks for {subject} in the wrong window.");
+            let signal = format!("It matches in the window that shows {}.", clip(url, 120));
+            return Diagnosis::new(Kind::WrongContext, High, summary).signal(signal);
         }
         if let Some(diagnosis) = broken {
             return diagnosis;
@@ -189,6 +195,9 @@ impl<'a> Case<'a> {
             let diagnosis =
                 Diagnosis::new(Kind::Environment, Medium, "The page did not finish loading in time.");
             return Some(self.raised(diagnosis));
+        }
+        if let Some(diagnosis) = self.late() {
+            return Some(diagnosis);
         }
         if let Some(diagnosis) = self.application_error(Weight::ScriptError) {
             return Some(diagnosis.doubt("A wait timed out after that."));
@@ -254,6 +263,13 @@ impl<'a> Case<'a> {
         Diagnosis::new(Kind::TestCode, confidence, summary).signal(signal).origin(origin)
     }
 
+    fn late(&self) -> Option<Diagnosis> {
+        let delay = self.scene?.appeared_after_ms?;
+        let summary = format!("The test gave up on {} before it appeared.", self.subject());
+        let signal = format!("It was there when the recorder looked again, {delay} ms later.");
+        Some(Diagnosis::new(Kind::Timing, High, summary).signal(signal))
+    }
+
     fn application_error(&self, at_least: Weight) -> Option<Diagnosis> {
         let worst = self.troubles.first().filter(|trouble| trouble.weight >= at_least)?;
         let confidence = if worst.weight == Weight::ServerError { High } else { Medium };
@@ -297,10 +313,9 @@ impl<'a> Case<'a> {
     }
 
     fn waits_for_absence(&self) -> bool {
-        let mut failing_lines = self.failure.report.lines().filter(|line| line.starts_with('>'));
-        failing_lines.any(|line| {
-            ["invisibility_of", "until_not", "staleness_of"].iter().any(|name| line.contains(name))
-        })
+        let condition = self.step.and_then(|(_, step)| step.condition.as_deref()).unwrap_or_default();
+        condition.starts_with("not ")
+            != (condition.contains("invisibility") || condition.contains("staleness"))
     }
 
     fn subject(&self) -> String {

@@ -76,6 +76,7 @@ fn an_element_that_is_late_or_elsewhere_is_not_a_broken_locator() {
         check(json!({"scene": {"matchesWithin": [[{"by": "id", "value": "pay"}]]}}), WrongContext, High);
     assert!(framed.signals.contains(&r#"It matches inside (By.ID, "pay")."#.to_owned()));
     check(json!({"scene": {"matchesWithin": [[]]}}), WrongContext, High);
+    check(json!({"scene": {"matchesInWindows": ["https://pay.example/"]}}), WrongContext, High);
     check(json!({"scene": {"url": "data:,"}}), TestCode, Medium);
     check(json!({"scene": {"url": "chrome-error://chromewebdata/"}}), Environment, High);
 }
@@ -172,6 +173,12 @@ fn a_wait_on_a_present_element_is_judged_by_what_it_read() {
     let reading =
         |what: &str| json!({"step": {"action": "read", "argument": what, "error": null, "matches": null}});
     check(reading("displayed"), Obscured, Medium);
+    let mut late = reading("displayed");
+    late["scene"] = json!({"appearedAfterMs": 300});
+    check(late, Timing, High);
+    let mut lingering = reading("displayed");
+    lingering["step"]["condition"] = json!("invisibility_of_element_located");
+    check(lingering, Timing, Low);
     check(reading("text"), Assertion, Medium);
     check(json!({"step": {"action": "script", "locator": null, "error": null}}), Unknown, Low);
 }

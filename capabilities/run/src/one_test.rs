@@ -1,0 +1,170 @@
+//! One test of a run, with all that the recorder kept of it.
+
+use std::fmt::Write;
+
+use genxevo_sdk::{
+    prelude::*,
+    text::{clip, count},
+    wire::records::{ReadTests, Run, Scene, Step, TestRecord},
+};
+
+use crate::{advice, failures::Failures, results, status};
+
+/// How many other failures of the run are read to learn which of them use the same locator.
+const OTHER_FAILURES: usize = 50;
+
+pub fn of_test(host: &Host, run: &Run, test_id: &str) -> Result<Reply, Fault> {
+    let run_id = run.header.run_id.as_str();
+    let records = host.ask(&ReadTests { run_id: run_id.to_owned(), test_ids: vec![test_id.to_owned()] });
+    // The host also knows a test by the spelling that it had before redaction.
+    let recorded_id =
+        records.as_ref().ok().and_then(|records| records.first()).map(|record| record.id.as_str());
+    let Some(test) =
+        run.tests.iter().find(|test| test.id == test_id || Some(test.id.as_str()) == recorded_id)
+    else {
+        return Ok(not_in_run(run, test_id));
+    };
+    let record = records?.into_iter().next().unwrap_or_default();
+
+    let mut reply = status::reply(run);
+    reply.evidence.clear();
+    reply.data.shift_remove("collectionErrors");
+    let outcome = json!(test.outcome);
+    reply.summary = format!("{} {}.", clip(&test.id, 200), outcome.as_str().unwrap_or_default());
+    let mut failures = Failures::new(host, run_id);
+    if test.outcome.is_failure() {
+        failures.add(&test.id, &record);
+        if failures.get(&test.id).is_some_and(|failed| failed.diagnosis.locator.is_some()) {
+            let others = run.tests.iter().filter(|other| other.outcome.is_failure() && other.id != test.id);
+            failures.load(&others.take(OTHER_FAILURES).map(|other| other.id.clone()).collect::<Vec<_>>());
+        }
+    }
+    let failed = failures.get(&test.id);
+    if let Some(failed) = failed {
+        reply.summary += &format!(" {}", failed.diagnosis.summary);
+        reply.next_actions.insert(0, advice::next_action(run_id, &test.id, failed, Some(&record)));
+    }
+    let mut row = results::describe_test(test, &failures, 10);
+    if let Some(failure) = &record.failure {
+        let place = failure.stack.first().map(genxevo_diagnosis::Place::from);
+        row["failure"] =
+            json!({"phase": failure.phase, "exception": clip(&failure.exception, 100), "at": place});
+    }
+    if let Some(scene) = &record.scene {
+        let unavailable: Vec<_> = scene.unavailable.iter().take(6).map(|what| clip(what, 160)).collect();
+        let (url, title) = (clip(&scene.url, 300), clip(&scene.title, 120));
+        row["page"] =
+            json!({"url": url, "title": title, "recorded": scene.has_page, "unavailable": unavailable});
+    }
+    let evidence = evidence(&record, failed.and_then(|failed| failed.diagnosis.step));
+    reply.evidence.extend(evidence.into_iter().map(|evidence| evidence.source(clip(&test.id, 160))));
+    Ok(reply.data(json!({"tests": [row]})))
+}
+
+fn not_in_run(run: &Run, test_id: &str) -> Reply {
+    if !run.header.status.has_ended() {
+        let message = format!("{} has not reported yet.", clip(test_id, 200));
+        return status::reply(run).warn(Warning::new("run.test_pending", message)).data(json!({"tests": []}));
+    }
+    let name = test_id.rsplit("::").next().unwrap_or(test_id);
+    let name = name.split('[').next().unwrap_or(name);
+    let remedy = match run.tests.iter().find(|test| test.id.contains(name)) {
+        Some(similar) => {
+            format!("Use an id exactly as data.tests gives it, such as {}.", clip(&similar.id, 300))
+        }
+        None => "Call genxevo_get_run with runId alone to list its tests.".to_owned(),
+    };
+    let fault = Fault::not_found("notfound.test", format!("The run has no test {}.", clip(test_id, 200)));
+    Reply::failure(fault.remedy(remedy)).run(&run.header.run_id)
+}
+
+fn evidence(record: &TestRecord, failing_step: Option<usize>) -> Vec<Evidence> {
+    let mut evidence = Vec::new();
+    let at_failure = record.scene.as_ref().and_then(|scene| scene.screenshot.as_ref());
+    match (at_failure, &record.final_screenshot) {
+        (Some(picture), _) => {
+            evidence.push(Evidence::artifact(EvidenceKind::Screenshot, "The page at the failure", picture))
+        }
+        (None, Some(picture)) => {
+            evidence.push(Evidence::artifact(EvidenceKind::Screenshot, "The page at the end", picture))
+        }
+        (None, None) => {}
+    }
+    if let Some(failure) = &record.failure {
+        evidence.push(status::ending(
+            EvidenceKind::TestFailure,
+            "pytest's report",
+            &without_native_frames(&failure.report),
+            4_000,
+        ));
+    }
+    if !record.steps.is_empty() {
+        let lines: Vec<_> = record
+            .steps
+            .iter()
+            .enumerate()
+            .map(|(at, step)| step_line(step, Some(at) == failing_step))
+            .collect();
+        let summary = format!("The test's {}", count(lines.len() + record.dropped_steps as usize, "step"));
+        let mut steps = status::ending(EvidenceKind::StackTrace, &summary, &lines.join("\n"), 4_000);
+        steps.truncated |= record.dropped_steps > 0;
+        evidence.push(steps);
+    }
+    evidence.extend(record.scene.iter().flat_map(logs));
+    evidence
+}
+
+/// Drivers append their own C++ or browser frames to every message, and these say nothing about the test.
+fn without_native_frames(report: &str) -> String {
+    let is_native = |line: &str| {
+        let line = line.trim_start_matches('E').trim();
+        line == "Stacktrace:"
+            || line.contains("@chrome://")
+            || line.split_whitespace().take(2).any(|word| word.starts_with("0x"))
+    };
+    report.lines().filter(|line| !is_native(line)).collect::<Vec<_>>().join("\n")
+}
+
+fn step_line(step: &Step, failing: bool) -> String {
+    let mut line = format!("{} {:>6} ms  {}", if failing { '>' } else { ' ' }, step.at_ms, step.action);
+    // Writing to a string cannot fail.
+    let mut add = |part: std::fmt::Arguments| write!(line, " {part}").unwrap_or_default();
+    if let Some(locator) = &step.locator {
+        add(format_args!("{}", clip(&locator.to_string(), 160)));
+        for outer in step.parents.iter().rev().chain(locator.within.iter().rev()).take(3) {
+            add(format_args!("in {}", clip(&outer.to_string(), 80)));
+        }
+    }
+    step.argument.iter().for_each(|argument| add(format_args!("{:?}", clip(argument, 80))));
+    match (&step.error, step.matches) {
+        (Some(error), _) => add(format_args!("-> {error}")),
+        (None, Some(matches)) => add(format_args!("-> {}", count(matches as usize, "match"))),
+        (None, None) => {}
+    }
+    if step.attempts > 1 {
+        add(format_args!("({} tries in {} ms)", step.attempts, step.duration_ms));
+    }
+    let places: Vec<_> = step.stack.iter().take(3).map(|at| format!("{}:{}", at.path, at.line)).collect();
+    if !places.is_empty() {
+        add(format_args!(" [{}]", places.join(" < ")));
+    }
+    line
+}
+
+fn logs(scene: &Scene) -> Vec<Evidence> {
+    let console: Vec<_> = scene.console.iter().flatten().map(|error| clip(&error.text, 300)).collect();
+    let requests: Vec<_> = (scene.failed_requests.iter().flatten())
+        .map(|request| {
+            let status = request.status.map_or("no response".to_owned(), |status| status.to_string());
+            format!("{status} {}", clip(&request.url, 200))
+        })
+        .collect();
+    [
+        (EvidenceKind::ConsoleLog, "Console errors", console),
+        (EvidenceKind::NetworkLog, "Failed requests", requests),
+    ]
+    .into_iter()
+    .filter(|(.., lines)| !lines.is_empty())
+    .map(|(kind, summary, lines)| status::ending(kind, summary, &lines.join("\n"), 1_000))
+    .collect()
+}

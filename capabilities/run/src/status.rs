@@ -1,0 +1,203 @@
+//! The status of a reply about a run. An agent that reads nothing else must not be misled.
+
+use genxevo_sdk::{
+    prelude::*,
+    text::{clip, count},
+    wire::records::{Counts, Run, RunHeader, RunStatus},
+};
+
+/// `data.run`.
+pub fn describe(header: &RunHeader) -> Value {
+    let selection: Vec<_> = header.request.selection.iter().take(3).map(|entry| clip(entry, 120)).collect();
+    let mut run = json!({
+        "runId": header.run_id,
+        "status": header.status,
+        "outcome": header.outcome,
+        "hasTrustworthyResults": header.has_trustworthy_results,
+        "collected": header.collected,
+        "startedAt": header.started_at,
+        "selection": selection,
+    });
+    let more = header.request.selection.len() - selection.len();
+    for (key, value) in [
+        ("moreSelected", json!((more > 0).then_some(more))),
+        ("durationMs", json!(header.duration_ms)),
+        ("heldTestId", json!(header.held_test_id)),
+    ] {
+        if !value.is_null() {
+            run[key] = value;
+        }
+    }
+    run
+}
+
+/// A reply with the run's status, summary, warnings and `data.run`.
+pub fn reply(run: &Run) -> Reply {
+    let header = &run.header;
+    let tally = tally(&header.outcome);
+    let reply = match header.status {
+        RunStatus::Pending | RunStatus::Running => unfinished(header, &tally),
+        RunStatus::Completed if header.outcome.total == 0 => {
+            with_output(Reply::failure(nothing_ran(run)), run)
+        }
+        RunStatus::Completed => completed(run, &tally),
+        RunStatus::TimedOut | RunStatus::Cancelled | RunStatus::Faulted => {
+            let fault = header.fault.clone().unwrap_or_else(|| stopped(header.status));
+            let summary = match header.outcome.total {
+                0 => fault.message.clone(),
+                _ => format!("{} Until then: {tally}.", fault.message),
+            };
+            with_output(Reply::success(summary).failed(fault), run)
+        }
+    };
+    let reply = reply.run(&header.run_id).data(json!({"run": describe(header)}));
+    cautions(run).into_iter().fold(with_collection_errors(reply, run), Reply::warn)
+}
+
+fn unfinished(header: &RunHeader, tally: &str) -> Reply {
+    let run = json!({"runId": header.run_id});
+    if let Some(test) = &header.held_test_id {
+        let message = format!(
+            "{} is paused at its failure, and the browser tools now use its browser.",
+            clip(test, 200)
+        );
+        return Reply::success(&message)
+            .partial(Warning::new("run.held", message))
+            .next("genxevo_browser_snapshot", "Look at the test's own page.", json!({}))
+            .next("genxevo_browser_session", "Let the test go on.", json!({"action": "close"}));
+    }
+    let summary = match header.collected {
+        0 => "The run has started, and no test has reported yet.".to_owned(),
+        collected => format!("The run is still going, at {} of {collected}: {tally}.", header.outcome.total),
+    };
+    Reply::success(summary).partial(Warning::new("run.in_progress", "These results are not final.")).next(
+        "genxevo_get_run",
+        "Wait for the run to end.",
+        run,
+    )
+}
+
+fn completed(run: &Run, tally: &str) -> Reply {
+    let RunHeader { outcome, has_trustworthy_results, .. } = run.header;
+    let failures = (outcome.failed + outcome.errored) as usize;
+    let (code, message) = if failures > 0 {
+        ("run.tests_failed", format!("{} did not pass.", count(failures, "test")))
+    } else if !run.collection_errors.is_empty() {
+        ("run.collection_errors", "Some test files could not be collected.".to_owned())
+    } else if !has_trustworthy_results {
+        ("run.incomplete", "Not every collected test reported.".to_owned())
+    } else if outcome.passed == 0 {
+        ("run.nothing_passed", "No test passed, so the run proves nothing.".to_owned())
+    } else if !outcome.is_green {
+        ("run.not_green", "pytest did not end cleanly; see its output.".to_owned())
+    } else {
+        return Reply::success(format!("Green: {tally}."));
+    };
+    let reply = Reply::success(format!("Not green: {tally}.")).partial(Warning::new(code, message));
+    if matches!(code, "run.incomplete" | "run.not_green") { with_output(reply, run) } else { reply }
+}
+
+fn nothing_ran(run: &Run) -> Fault {
+    if let Some(error) = run.collection_errors.first() {
+        let message = format!("No test ran, because {} could not be collected.", clip(&error.path, 200));
+        return Fault::not_found("run.collection_failed", message).remedy(
+            "Read the collection error in the evidence, and mend the import or syntax that it names.",
+        );
+    }
+    run.header.fault.clone().unwrap_or_else(|| {
+        Fault::not_found("notfound.tests", "No test was collected.")
+            .remedy("Check the selection, keyword and marker. genxevo_discover_project lists the test roots.")
+    })
+}
+
+fn stopped(status: RunStatus) -> Fault {
+    match status {
+        RunStatus::TimedOut => Fault::timeout("The run passed its deadline and was stopped.")
+            .remedy("Select fewer tests, or raise timeoutSeconds."),
+        RunStatus::Cancelled => {
+            Fault::new(Category::Cancelled, "lifecycle.cancelled", "The run was cancelled.")
+        }
+        _ => Fault::environment("environment.run_faulted", "The run ended before pytest finished.")
+            .remedy("Read pytest's output in the evidence, then run the tests again."),
+    }
+}
+
+fn cautions(run: &Run) -> Vec<Warning> {
+    let header = &run.header;
+    let mut warnings = Vec::new();
+    let mut add = |code: &str, message: &str, items: Vec<&String>| {
+        if !items.is_empty() {
+            let first: Vec<_> = items.iter().take(3).map(|item| clip(item, 160)).collect();
+            warnings.push(Warning::new(code, message).detail(json!({"count": items.len(), "first": first})));
+        }
+    };
+    let retried = run.tests.iter().filter(|test| test.reruns > 0 && !test.outcome.is_failure());
+    add(
+        "run.passed_on_rerun",
+        "Some tests failed first and were retried.",
+        retried.map(|test| &test.id).collect(),
+    );
+    let flaky = run.tests.iter().filter(|test| test.outcome.is_failure() && test.clean_passes > 0);
+    add(
+        "run.flaky",
+        "Some tests passed in one repeat and failed in another.",
+        flaky.map(|test| &test.id).collect(),
+    );
+    add(
+        "run.sources_changed",
+        "Sources were edited during the run.",
+        header.changed_during_run.iter().collect(),
+    );
+    if header.status == RunStatus::Completed
+        && header.outcome.total > 0
+        && header.outcome.total < header.collected
+    {
+        let message = format!("Only {} of {} collected tests ran.", header.outcome.total, header.collected);
+        warnings.push(Warning::new("run.stopped_early", message));
+    }
+    warnings
+}
+
+fn with_collection_errors(reply: Reply, run: &Run) -> Reply {
+    if run.collection_errors.is_empty() {
+        return reply;
+    }
+    let last_line = |message: &str| clip(message.trim_end().lines().next_back().unwrap_or_default(), 160);
+    let listed: Vec<_> = (run.collection_errors.iter().take(8))
+        .map(|error| json!({"path": clip(&error.path, 160), "message": last_line(&error.message)}))
+        .collect();
+    let reply =
+        reply.data(json!({"collectionErrors": listed, "collectionErrorCount": run.collection_errors.len()}));
+    run.collection_errors.iter().take(2).fold(reply, |reply, error| {
+        let evidence = ending(EvidenceKind::TestFailure, "A collection error", &error.message, 1_500);
+        reply.evidence(evidence.source(clip(&error.path, 160)))
+    })
+}
+
+fn with_output(reply: Reply, run: &Run) -> Reply {
+    if run.output.trim().is_empty() || !run.collection_errors.is_empty() {
+        return reply;
+    }
+    reply.evidence(
+        ending(EvidenceKind::RunSummary, "The end of pytest's output", &run.output, 3_000).source("pytest"),
+    )
+}
+
+/// The last `limit` bytes of a text, which is where Python puts what matters.
+pub fn ending(kind: EvidenceKind, summary: &str, text: &str, limit: usize) -> Evidence {
+    let start = text.ceil_char_boundary(text.len().saturating_sub(limit));
+    Evidence { truncated: start > 0, ..Evidence::text(kind, summary, &text[start..]) }
+}
+
+fn tally(counts: &Counts) -> String {
+    let parts = [
+        (counts.failed, "failed"),
+        (counts.errored, "errored"),
+        (counts.passed, "passed"),
+        (counts.skipped, "skipped"),
+        (counts.xfailed, "xfailed"),
+        (counts.xpassed, "xpassed"),
+    ];
+    let parts: Vec<_> = parts.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}")).collect();
+    if parts.is_empty() { "no results".to_owned() } else { parts.join(", ") }
+}
