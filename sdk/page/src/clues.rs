@@ -24,6 +24,13 @@ pub struct Clues {
     pub action: Action,
 }
 
+impl Clues {
+    /// The texts by which the locator finds the element itself.
+    pub fn quoted_texts(&self) -> Vec<String> {
+        reading::Reading::of(&self.locator).texts
+    }
+}
+
 /// What the test was about to do with the element.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -55,7 +62,8 @@ pub fn rank_by_clues(tree: &Tree, clues: &Clues, scope: &Scope) -> Ranking {
     let nodes = tree.elements().filter(|&node| Scope::default().admits(tree, node));
     let mut all: Vec<_> = nodes.filter_map(|node| Suspect::examine(tree, node, &wish, scope)).collect();
     all.sort_by(|one, other| {
-        one.objection.is_some().cmp(&other.objection.is_some()).then(other.score.total_cmp(&one.score))
+        let class = |suspect: &Suspect| (suspect.objection.is_some(), !suspect.is_complete());
+        class(one).cmp(&class(other)).then(other.score.total_cmp(&one.score))
     });
     let mut suspects: Vec<Suspect> = Vec::new();
     for suspect in all {

@@ -82,7 +82,7 @@ pub struct Traits {
     pub href: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub text: String,
-    /// The accessible name, where it is not the text.
+    /// The accessible name, where it is not the text. A figure or a nameless field has the text before it.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub label: String,
     /// Other attributes that describe it.
@@ -97,6 +97,13 @@ impl Traits {
         let name = tree.name(node);
         let shows_input = kind == Kind::Field || (kind == Kind::Choice && !name.is_empty());
         let text = if shows_input { String::new() } else { tree.content(node, TEXT_LIMIT) };
+        let is_figure = kind == Kind::Content && is_figure(&text);
+        let name = if name.is_empty() && kind.takes_input() || is_figure && (name.is_empty() || name == text)
+        {
+            lead(tree, node)
+        } else {
+            name
+        };
         let describes = |name: &str| match name {
             "placeholder" | "title" | "alt" | "for" | "src" | "action" | "autocomplete" | "onclick" => true,
             "value" => matches!(kind, Kind::Toggle | Kind::Command),
@@ -110,7 +117,8 @@ impl Traits {
             input_type: clip(&tree.input_type(node), 30).to_owned(),
             test_id: tree.test_id(node).map(|(_, value)| clip(value, 200).to_owned()).unwrap_or_default(),
             id: attribute("id"),
-            name: attribute("name"),
+            // On a link, `name` is a tracking label or a jump target.
+            name: if tree.tag(node) == "a" { String::new() } else { attribute("name") },
             class: attribute("class"),
             href: attribute("href"),
             label: if name == text { String::new() } else { name },
@@ -148,14 +156,48 @@ impl Fingerprint {
             repeated: row.is_some_and(|row| tree.has_twin(node, row)),
             sole: is_sole(tree, node),
             many: false,
-            rivals: rivals(tree, node, row, &region),
+            rivals: rivals(tree, node, row, &region, &[]),
             region,
         }
     }
 
     pub fn of_sighting(sighting: &Sighting) -> Self {
-        let tree = Tree::new(&sighting.page);
-        Self { many: sighting.many, ..Self::of(&tree, sighting.node) }
+        let (tree, node) = (Tree::new(&sighting.page), sighting.node);
+        let single = Self::of(&tree, node);
+        // Tests also call `find_elements` just to learn whether one element is there.
+        let is_item = matches!(single.traits.role.as_str(), "row" | "listitem" | "article");
+        if !sighting.many || (sighting.count < 2 && !is_item) {
+            return single;
+        }
+        let rivals = rivals(&tree, node, None, &single.region, &tree.list(node));
+        Self { many: true, rivals, ..single }
+    }
+}
+
+/// Whether text is a number, price or date: a value that an element shows, and not its name.
+pub(crate) fn is_figure(text: &str) -> bool {
+    text.contains(char::is_numeric) && !text.contains(char::is_alphabetic)
+}
+
+/// The caption that stands just before a node, as "Total" does before a sum.
+fn lead(tree: &Tree, node: usize) -> String {
+    let Some(text) = tree.texts_before(node).next() else { return String::new() };
+    let is_close = |above| tree.contains(above, text) && tree.size(above) < 40 && tree.tag(above) != "body";
+    // Another control's text, or the cell of another column, is no caption.
+    let is_foreign = |owner| {
+        let is_column = tree.tag(owner) == "td"
+            && tree.parent(owner).is_some_and(|row| tree.child_elements(row).count() > 2);
+        (tree.is_interactive(owner) || is_column) && !tree.contains(owner, node)
+    };
+    let caption = tidy(&tree.node(text).text);
+    let is_caption = caption.contains(char::is_alphabetic) && caption.chars().count() <= 40;
+    if is_caption
+        && tree.ancestors(node).take(2).any(is_close)
+        && !tree.ancestors(text).take(3).any(is_foreign)
+    {
+        caption
+    } else {
+        String::new()
     }
 }
 
@@ -192,7 +234,7 @@ pub(crate) fn is_sole(tree: &Tree, node: usize) -> bool {
 }
 
 /// The nearest elements of the same kind, and before them any that bear the same name.
-fn rivals(tree: &Tree, node: usize, row: Option<usize>, own_region: &str) -> Vec<Rival> {
+fn rivals(tree: &Tree, node: usize, row: Option<usize>, own_region: &str, members: &[usize]) -> Vec<Rival> {
     let (kind, own) = (tree.kind(node), Traits::of(tree, node));
     let list = row.filter(|&row| tree.has_twin(node, row)).and_then(|row| Some((row, tree.parent(row)?)));
     let in_other_row =
@@ -203,7 +245,7 @@ fn rivals(tree: &Tree, node: usize, row: Option<usize>, own_region: &str) -> Vec
             _ => tree.kind(other) == kind,
         })
         .filter(|&other| !tree.contains(other, node) && !tree.contains(node, other) && !in_other_row(other))
-        .filter(|&other| tree.node(other).visible)
+        .filter(|&other| tree.node(other).visible && !members.contains(&other))
         .collect();
     let is_namesake = |other| !own.text.is_empty() && tree.content(other, TEXT_LIMIT) == own.text;
     others.sort_by_cached_key(|&other| (!is_namesake(other), other.abs_diff(node)));

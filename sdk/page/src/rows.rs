@@ -22,7 +22,7 @@ const REACH: usize = 8;
 #[serde(default)]
 pub struct Row {
     /// The text that names the row.
-    pub key: String,
+    pub name: String,
     /// Its other texts, less those that every row has.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub cells: Vec<String>,
@@ -32,7 +32,7 @@ impl Row {
     /// From 0 for another row to 1 for the same one, given that row's texts.
     pub(crate) fn agreement(&self, texts: &[String]) -> f32 {
         let present = |cell: &String| texts.iter().any(|text| key(text) == key(cell));
-        if !present(&self.key) {
+        if !present(&self.name) {
             return 0.0;
         }
         let kept = self.cells.iter().filter(|cell| present(cell)).count();
@@ -58,7 +58,8 @@ impl Tree<'_> {
         self.ancestors(text).take(3).any(|above| matches!(self.role(above), Some("button" | "option")))
     }
 
-    fn is_repeated(&self, node: usize) -> bool {
+    /// Whether the node is one item among others like it.
+    pub fn is_repeated(&self, node: usize) -> bool {
         matches!(self.role(node), Some("row" | "listitem" | "article")) || self.fellows(node).next().is_some()
     }
 
@@ -126,7 +127,7 @@ impl Tree<'_> {
 
     pub(crate) fn describe_row(&self, row: usize) -> Option<Row> {
         let mut texts = self.row_names(row).into_iter().map(|text| tidy(&self.node(text).text));
-        Some(Row { key: texts.next()?, cells: texts.take(5).collect() })
+        Some(Row { name: texts.next()?, cells: texts.take(5).collect() })
     }
 
     /// Whether another row has an element that only its row tells from this one.
@@ -134,7 +135,10 @@ impl Tree<'_> {
         let name = (self.kind(node) != Kind::Content).then(|| self.name(node));
         let is_marked = self.main_class(node).is_some() || self.tag(node) == "td";
         self.fellows(row).flat_map(|fellow| self.descendants(fellow).take(MAX_ROW_SIZE)).any(|other| {
-            self.are_alike(node, other) && name.as_ref().map_or(is_marked, |name| *name == self.name(other))
+            match &name {
+                Some(name) => self.kind(other) == self.kind(node) && *name == self.name(other),
+                None => is_marked && self.are_alike(node, other),
+            }
         })
     }
 
@@ -160,13 +164,23 @@ impl Tree<'_> {
 
     /// The list to which an element belongs, as `find_elements` would give it.
     pub fn list(&self, node: usize) -> Vec<usize> {
-        let is_column = |other| {
-            let cell =
-                |node| iter::once(node).chain(self.ancestors(node)).find(|&above| self.tag(above) == "td");
-            cell(node).map(|cell| self.node(cell).position)
-                == cell(other).map(|cell| self.node(cell).position)
+        let column = |node| {
+            let cell = iter::once(node).chain(self.ancestors(node)).find(|&above| self.tag(above) == "td");
+            cell.map(|cell| self.node(cell).position)
         };
-        let members = self.elements().filter(|&other| self.root(other) == self.root(node));
-        members.filter(|&other| self.are_kin(node, other) && is_column(other)).collect()
+        // A row may hold several buttons or spans that are built alike, and each belongs to another list.
+        let row = self.row(node);
+        let name =
+            row.filter(|&row| self.is_interactive(node) && self.has_twin(node, row)).map(|_| self.name(node));
+        let is_bare = row.is_some()
+            && self.main_class(node).is_none()
+            && matches!(self.tag(node), "span" | "p" | "div");
+        let is_member = |&other: &usize| {
+            self.are_kin(node, other)
+                && column(node) == column(other)
+                && name.as_ref().is_none_or(|name| *name == self.name(other))
+                && (!is_bare || self.node(node).position == self.node(other).position)
+        };
+        self.elements().filter(|&other| self.root(other) == self.root(node)).filter(is_member).collect()
     }
 }

@@ -162,6 +162,12 @@ pub fn is_generated(name: &str) -> bool {
         || name.split(|character: char| !character.is_alphanumeric()).any(looks_random)
 }
 
+/// The part of a hashed class that the next build will keep, such as `Badge_count__` of `Badge_count__x7f2a`.
+pub fn lasting_part(class: &str) -> Option<&str> {
+    let (name, _) = class.rsplit_once("__").filter(|_| is_generated(class))?;
+    (name.len() > 3 && !is_generated(name)).then(|| &class[..name.len() + 2])
+}
+
 fn looks_random(piece: &str) -> bool {
     let bytes = piece.as_bytes();
     let count = |test: fn(&u8) -> bool| bytes.iter().filter(|byte| test(byte)).count();

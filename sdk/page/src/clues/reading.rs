@@ -2,7 +2,7 @@
 
 use genxevo_wire::{By, Locator};
 
-use crate::stability::{is_generated, is_meaningful_class};
+use crate::stability::{is_generated, is_meaningful_class, lasting_part};
 
 /// The names and texts in a locator.
 #[derive(Debug, Default, PartialEq)]
@@ -15,7 +15,10 @@ pub(super) struct Reading {
     pub context: Vec<String>,
     /// Texts that those must show, such as the name of a row.
     pub anchors: Vec<String>,
-    pub quotes_text: bool,
+    /// Whether a part of such a text will do, as with `contains`.
+    pub partial: bool,
+    /// Those of `own` that are the element's text.
+    pub texts: Vec<String>,
 }
 
 impl Reading {
@@ -29,7 +32,7 @@ impl Reading {
             By::LinkText | By::PartialLinkText => {
                 reading.tag = Some("a".into());
                 reading.own.push(value.into());
-                reading.quotes_text = true;
+                reading.texts.push(value.into());
             }
             By::Css => reading.steps(&split(split(value, &[','])[0], &[' ', '>', '+', '~']), Self::css_step),
             By::Xpath => {
@@ -51,16 +54,18 @@ impl Reading {
             (self.tag, self.input_type) = (None, None);
             texts = read(self, step);
         }
-        self.quotes_text = !texts.is_empty();
+        self.texts.clone_from(&texts);
         self.own.append(&mut texts);
     }
 
     fn attribute(&mut self, name: &str, value: &str) {
         match name {
             "type" => self.input_type = Some(value.to_lowercase()),
-            "class" => self
-                .own
-                .extend(value.split_whitespace().filter(|class| is_meaningful_class(class)).map(Into::into)),
+            "class" => {
+                let telling =
+                    |class| lasting_part(class).or(Some(class).filter(|class| is_meaningful_class(class)));
+                self.own.extend(value.split_whitespace().filter_map(telling).map(Into::into));
+            }
             "href" | "src" | "action" => self.own.extend(last_segment(value).map(Into::into)),
             "style" | "role" | "tabindex" | "target" => {}
             _ if is_generated(value) => {
@@ -118,7 +123,10 @@ impl Reading {
             match attribute {
                 _ if literal.trim().is_empty() || literal.to_lowercase().starts_with("abcdefg") => {}
                 Some(name) => self.attribute(name, literal),
-                None => texts.push(literal.to_owned()),
+                None => {
+                    self.partial |= !before.trim_end().ends_with('=');
+                    texts.push(literal.to_owned());
+                }
             }
         }
         texts

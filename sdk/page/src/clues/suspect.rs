@@ -9,9 +9,9 @@ use crate::{
     Scope, Traits, Tree,
     aria::Kind,
     fingerprint::{near, region},
-    stability::is_meaningful_class,
+    stability::{is_meaningful_class, lasting_part},
     vocabulary::{COMMANDS, QUALIFIERS},
-    words::{Bag, token},
+    words::{Bag, key, token},
 };
 
 /// Longer text is something that an element shows, not what it is called.
@@ -55,7 +55,9 @@ impl Marks {
                 if matches!(traits.role.as_str(), "alert" | "status" | "dialog") { &traits.role } else { "" },
             ),
         ];
-        let classes = traits.class.split_whitespace().filter(|class| is_meaningful_class(class));
+        let classes = traits.class.split_whitespace().filter_map(|class| {
+            lasting_part(class).or(Some(class).filter(|class| is_meaningful_class(class)))
+        });
         let data = traits.attributes.iter().filter(|(name, _)| name.starts_with("data-"));
         let places = (places.into_iter().filter(|(_, value)| !value.is_empty()))
             .chain(classes.map(|class| ("class", class)))
@@ -79,6 +81,10 @@ impl Suspect {
         if !own.meets(&wish.all) || misuse(tree, node, wish).is_some() {
             return None;
         }
+        let by_text_only = !marks.words(|place| place != "text").meets(&wish.all);
+        if by_text_only && !owns_its_text(tree, node, wish) {
+            return None;
+        }
         let row = tree.row(node).map(|row| tree.cells(row).join(" | ")).unwrap_or_default();
         let around = Bag::code([region(tree, node).as_str(), &row]);
         let worth = |word: &String| match (own.has(word), around.has(word)) {
@@ -98,10 +104,11 @@ impl Suspect {
                 !phrase.is_empty() && phrase.len() == words.len() && phrase.iter().all(|word| words.has(word))
             })
         };
-        let by_text_only = !marks.words(|place| place != "text").meets(&wish.all);
+
         let is_sort = wish.sort.as_ref().is_some_and(|sort| *sort == traits.role || *sort == traits.tag);
+        let is_exact = marks.0.iter().any(|(.., words)| is_exact(words));
         let bonuses = [
-            (0.3, marks.0.iter().any(|(.., words)| is_exact(words))),
+            (0.3, is_exact),
             (0.3, is_sort),
             (0.1, wish.input_type.as_ref() == Some(&traits.input_type)),
             (0.25, wish.action == Action::Click && traits.kind() != Kind::Field && tree.is_interactive(node)),
@@ -117,15 +124,29 @@ impl Suspect {
             phrases.into_iter().flatten().filter(|word| worth(word) == 0.0).cloned().collect();
         missing.sort();
         missing.dedup();
-        let is_taken = scope.excluded.binary_search(&node).is_ok();
+        // "Account settings" leads to another page than "Account".
+        let is_wider = traits.role == "link"
+            && !is_exact
+            && !wish.quotes_part
+            && !naming_words(traits.caption()).without(&wish.all).is_empty();
+        let wider = is_wider.then(|| "it is a link that says more than the locator does".to_owned());
+        // Two locators may name one element, so one that has all the words is only put in doubt.
+        let taken = scope
+            .excluded
+            .binary_search(&node)
+            .ok()
+            .map(|_| "another locator of the same page object finds it".to_owned());
         Some(Self {
             node,
             score,
             by_text_only,
             complete,
-            objection: (is_taken.then(|| "another locator of the same page object finds it".to_owned()))
+            objection: taken
+                .clone()
+                .or_else(|| lacks_command(&traits, &own, wish))
+                .filter(|_| !complete.contains(&true))
                 .or_else(|| contradiction(tree, node, wish)),
-            doubt: doubt(tree, node, &traits, wish, &marks, by_text_only),
+            doubt: taken.or(wider).or_else(|| doubt(tree, node, &traits, wish, &marks, by_text_only)),
             agreed: answering.take(4).map(|(place, value, _)| format!("{place} \"{value}\"")).collect(),
             missing,
         })
@@ -142,13 +163,33 @@ impl Suspect {
     }
 
     pub fn signals(&self) -> Vec<String> {
-        let against = self.objection.iter().chain(&self.doubt).map(|reason| format!("against: {reason}"));
+        let against =
+            self.objection.iter().chain(&self.doubt).take(1).map(|reason| format!("against: {reason}"));
         let agreed =
             format!("agreed: the words of the locator or its name are in its {}", self.agreed.join(", "));
         let missing = (!self.missing.is_empty())
             .then(|| format!("changed: it lacks \"{}\"", self.missing.join("\", \"")));
         against.chain([agreed]).chain(missing).collect()
     }
+}
+
+/// The text of a wrapper belongs to what it wraps, and that inside a control to the control.
+fn owns_its_text(tree: &Tree, node: usize, wish: &Wish) -> bool {
+    let is_text = |&child: &usize| tree.tag(child) == "#text" && !tree.node(child).text.trim().is_empty();
+    let in_control = || tree.ancestors(node).take(3).any(|above| tree.is_interactive(above));
+    tree.is_interactive(node)
+        || wish.sort.as_deref() == Some(tree.tag(node))
+        || (tree.children(node).iter().any(is_text) && !in_control())
+}
+
+/// The address is not the button that edits it.
+fn lacks_command(traits: &Traits, own: &Bag, wish: &Wish) -> Option<String> {
+    let mut commands = COMMANDS.iter().filter(|group| wish.is_pressed() || !group.contains(&"submit"));
+    let (group, command) =
+        commands.find_map(|group| Some((group, group.iter().find(|word| wish.all.has(word))?)))?;
+    let lacks =
+        traits.role != "button" && !traits.kind().takes_input() && !group.iter().any(|word| own.has(word));
+    lacks.then(|| format!("it is no button, and does not say \"{command}\""))
 }
 
 fn is_command(word: &str) -> bool {
@@ -185,11 +226,19 @@ pub(super) fn contradiction(tree: &Tree, node: usize, wish: &Wish) -> Option<Str
     if wish.anchors.is_empty() {
         return None;
     }
-    let holder = tree.row(node).filter(|&row| tree.has_twin(node, row));
+    let holder = tree.row(node).filter(|&row| tree.role(row) == Some("row") || tree.has_twin(node, row));
     let beside = holder.map_or_else(|| near(tree, node, 12), |row| tree.cells(row).join(" | "));
-    let beside = Bag::prose([beside.as_str(), &traits.text]);
-    let absent = wish.anchors.iter().find(|(_, words)| !words.without(&beside).is_empty());
-    absent.map(|(text, _)| format!("it is not beside \"{text}\""))
+    let words = Bag::prose([beside.as_str(), &traits.text]);
+    let is_there = |anchor: &&String| match holder.filter(|_| !wish.quotes_part) {
+        Some(row) => {
+            let shown = |cell| {
+                if tree.is_element(cell) { key(&tree.content(cell, 200)) } else { key(&tree.node(cell).text) }
+            };
+            tree.descendants(row).any(|cell| shown(cell) == key(anchor))
+        }
+        None => Bag::prose([anchor.as_str()]).without(&words).is_empty(),
+    };
+    wish.anchors.iter().find(|anchor| !is_there(anchor)).map(|text| format!("it is not beside \"{text}\""))
 }
 
 /// Why an element that has all the words may still be another one.
@@ -214,10 +263,10 @@ fn doubt(
     if let Some(word) = QUALIFIERS.iter().find(adds).or_else(|| undoing.find(adds)) {
         return Some(format!("it also says \"{word}\", which the locator does not"));
     }
-    let is_pressed = wish.kind == Some(Kind::Command) || wish.action == Action::Click;
+
     let in_control = || tree.ancestors(node).take(3).any(|above| tree.is_interactive(above));
     let is_marked = traits.tag == "a" || Bag::code([traits.class.as_str(), &traits.id]).has("button");
-    if is_pressed
+    if wish.is_pressed()
         && !tree.is_interactive(node)
         && !is_marked
         && !in_control()

@@ -1,5 +1,7 @@
 //! The clues, sorted into words that name the element and words that say what sort it is.
 
+use genxevo_wire::By;
+
 use super::{Action, Clues, reading::Reading};
 use crate::{
     aria::{Kind, clip},
@@ -12,7 +14,9 @@ pub(super) struct Wish {
     pub all: Bag,
     pub context: Bag,
     /// Texts that must stand in the element's row or beside it.
-    pub anchors: Vec<(String, Bag)>,
+    pub anchors: Vec<String>,
+    /// Whether a text in the locator may be a part of a longer one.
+    pub quotes_part: bool,
     pub kind: Option<Kind>,
     /// The role or tag that the words suggest.
     pub sort: Option<String>,
@@ -58,14 +62,19 @@ impl Wish {
         Self {
             all: phrases.iter().flatten().map(|word| token(word)).collect(),
             context: Bag::code(reading.context.iter().map(String::as_str)),
-            anchors: anchors.into_iter().map(|text| (text.clone(), Bag::prose([text.as_str()]))).collect(),
+            anchors,
+            quotes_part: reading.partial || clues.locator.by == By::PartialLinkText,
             kind: sort.map(Kind::of_role).filter(|&kind| kind != Kind::Content),
             sort: sort.map(Into::into).or(reading.tag),
             input_type: reading.input_type,
             action: clues.action,
-            quotes_text: reading.quotes_text,
+            quotes_text: !reading.texts.is_empty(),
             phrases,
         }
+    }
+
+    pub fn is_pressed(&self) -> bool {
+        self.kind == Some(Kind::Command) || self.action == Action::Click
     }
 
     pub fn is_empty(&self) -> bool {

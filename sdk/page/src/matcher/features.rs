@@ -7,6 +7,7 @@ use crate::{
     Fingerprint, Scope, Tree,
     aria::Kind,
     fingerprint::{is_sole, near, region},
+    stability::is_numbered,
     words::{Bag, Token, token},
 };
 
@@ -32,37 +33,40 @@ macro_rules! features {
 // Each line gives the prior weight, then the fitted one.
 features! {
     /// Always 1: how much evidence it takes to outweigh "gone".
-    Bias = -9.0, -9.0;
+    Bias = -9.0, -7.0;
     /// Shared words of text and accessible name, the rare ones counting most.
-    Wording = 4.0, 4.0;
+    Wording = 4.0, 5.4;
     /// The same text or accessible name, shared out among the elements that have it.
-    SameCaption = 3.0, 3.0;
+    SameCaption = 3.0, 2.4;
     /// The element had a caption, so that more agreement is to be expected.
-    HadCaption = -2.0, -2.0;
-    Link = 2.0, 2.0;
-    SameDestination = 2.0, 2.0;
-    HadLink = -2.0, -2.0;
+    HadCaption = -2.0, -4.1;
+    Link = 2.0, 1.9;
+    SameDestination = 2.0, 1.0;
+    /// Both are links, so that more agreement is to be expected.
+    BothLinks = -2.0, -1.1;
     /// Shared words of id, name and test id.
-    Names = 3.0, 3.0;
-    SameId = 3.0, 3.0;
-    Classes = 2.0, 2.0;
+    Names = 3.0, 2.7;
+    SameId = 3.0, 2.7;
+    Classes = 2.0, 1.0;
     /// Shared words, in whichever attribute or text they now stand.
-    AnyWords = 2.0, 2.0;
-    SameTag = 1.5, 1.5;
-    Place = 2.0, 2.0;
-    Size = 1.5, 1.5;
-    Path = 1.5, 1.5;
-    Neighbours = 2.0, 2.0;
-    Region = 1.5, 1.5;
-    SameName = 4.0, 4.0;
+    AnyWords = 2.0, 1.0;
+    SameTag = 1.5, 1.2;
+    Place = 2.0, 3.7;
+    /// It lies many times further down the page, or up, as a footer's copy of a header link does.
+    Displaced = -4.0, -5.8;
+    Size = 1.5, 1.2;
+    Path = 1.5, 0.8;
+    Neighbours = 2.0, 1.1;
+    Region = 1.5, 0.9;
+    SameName = 4.0, 4.6;
     SameTestId = 7.0, 7.0;
     /// Shared words of placeholder, title, `data-*` and the like.
-    Details = 2.0, 2.0;
+    Details = 2.0, 2.2;
     /// Both are the only control of their type in their form.
     Sole = 3.0, 3.0;
     SameRow = 6.0, 6.0;
     /// One is a control and the other is not, or is a control of another sort.
-    OtherKind = -2.0, -2.0;
+    OtherKind = -2.0, -1.0;
     /// It was displayed and is not.
     Hidden = -3.0, -3.0;
     /// It lies outside the frame, shadow root or element in which the test searched.
@@ -155,9 +159,11 @@ impl<'a> Comparer<'a> {
         features[Feature::HadCaption] = old.captions().next().is_some().into();
         features[Feature::Link] = likeness(&old.link, &new.link);
         features[Feature::SameDestination] = same(old.destination, new.destination);
-        features[Feature::HadLink] = old.destination.is_some().into();
+        features[Feature::BothLinks] = (old.destination.is_some() && new.destination.is_some()).into();
         features[Feature::Names] = likeness(&old.names, &new.names);
-        features[Feature::SameId] = same(old.id, new.id);
+        // A number in an id is often a position, which passes to a neighbour.
+        let trust = if is_numbered(&old.traits.id) { 0.5 } else { 1.0 };
+        features[Feature::SameId] = trust * same(old.id, new.id);
         features[Feature::SameName] = same(old.name, new.name);
         features[Feature::SameTestId] = same(old.test_id, new.test_id);
         features[Feature::Classes] = likeness(&old.classes, &new.classes);
@@ -177,6 +183,7 @@ impl<'a> Comparer<'a> {
         let old = self.wanted.rect.map(|rect| rect.map(|length| length as f32));
         if let (Some(old), Some(new)) = (old.filter(drawn), self.tree.page_box(node).filter(drawn)) {
             features[Feature::Place] = closeness(old, new);
+            features[Feature::Displaced] = displacement(old[1], new[1]);
             let ratio = |old: f32, new: f32| old.min(new).max(1.0) / old.max(new).max(1.0);
             features[Feature::Size] = ratio(old[2], new[2]) * ratio(old[3], new[3]);
         }
@@ -222,6 +229,12 @@ fn closeness(old: [f32; 4], new: [f32; 4]) -> f32 {
     let slack = 1.0 + old[1].min(new[1]).max(0.0) / 300.0;
     let distance = (old[0] - new[0]).hypot((old[1] - new[1]) / slack);
     1.0 / (1.0 + distance / 100.0)
+}
+
+/// 0 at the same depth of the page, and 1 when one is about seven times as deep as the other.
+fn displacement(old: f32, new: f32) -> f32 {
+    let depth = |top: f32| (top.max(0.0) + 300.0).ln();
+    ((depth(old) - depth(new)).abs() / 2.0).min(1.0)
 }
 
 /// A tag, and the tag with its position.

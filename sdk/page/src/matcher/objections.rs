@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Entry, Feature, Weights, features::Comparer, profile::Profile};
-use crate::{aria::Kind, stability::is_numbered, words::Bag};
+use crate::{aria::Kind, stability::is_numbered, vocabulary::QUALIFIERS, words::Bag};
 
 /// The log-odds by which a rival must fit better than the wanted element to claim a candidate.
 const RIVAL_MARGIN: f32 = 0.5;
@@ -19,6 +19,10 @@ pub(super) enum Objection {
     Repurposed(&'static str, &'static str),
     /// Only its place and looks agree.
     Unrelated,
+    /// Its wording gained or lost a word such as "confirm".
+    Qualified(&'static str),
+    /// A link whose wording and destination both changed may lead to another page altogether.
+    Redirected,
     /// The element had an identical twin, and this may be that one.
     Twin,
 }
@@ -26,7 +30,10 @@ pub(super) enum Objection {
 impl Objection {
     /// Whether the candidate is certainly wrong, and not merely in doubt.
     pub fn rules_out(&self) -> bool {
-        !matches!(self, Self::Repurposed(..) | Self::Unrelated | Self::Twin)
+        !matches!(
+            self,
+            Self::Repurposed(..) | Self::Unrelated | Self::Qualified(_) | Self::Redirected | Self::Twin
+        )
     }
 }
 
@@ -42,6 +49,8 @@ impl fmt::Display for Objection {
             }
             Self::OtherUse => formatter.write_str("it cannot be used as the element was"),
             Self::Unrelated => formatter.write_str("its wording is new, and only its place and looks agree"),
+            Self::Qualified(word) => write!(formatter, "only one of the two says \"{word}\""),
+            Self::Redirected => formatter.write_str("both its wording and its destination are new"),
             Self::Twin => formatter.write_str("the element had an identical twin, and this may be that one"),
         }
     }
@@ -56,16 +65,16 @@ pub(super) fn find(comparer: &Comparer, entry: &Entry, many: bool) -> Option<Obj
         return Some(Objection::OtherUse);
     }
     if many {
-        return opposition(old, new)
-            .filter(|_| old.traits.role == "button")
-            .map(|(old, new)| Objection::Opposite(old, new));
+        let opposite = opposition(old, new).filter(|_| old.traits.role == "button");
+        let rival = rival(comparer, entry).filter(Objection::rules_out);
+        return rival.or(opposite.map(|(old, new)| Objection::Opposite(old, new)));
     }
     if let Some(row) = comparer.wanted.row.as_ref().filter(|_| !is_named && features[Feature::SameRow] == 0.0)
     {
         let tree = comparer.tree;
         let has_twin = || tree.row(entry.node).is_some_and(|row| tree.has_twin(entry.node, row));
         if comparer.wanted.repeated || (comparer.needs_row(new) && has_twin()) {
-            return Some(Objection::OtherRow(row.key.clone()));
+            return Some(Objection::OtherRow(row.name.clone()));
         }
     }
     let rival = rival(comparer, entry);
@@ -75,14 +84,31 @@ pub(super) fn find(comparer: &Comparer, entry: &Entry, many: bool) -> Option<Obj
     if let Some((old, new)) = opposition(old, new) {
         return Some(if is_named { Objection::Repurposed(old, new) } else { Objection::Opposite(old, new) });
     }
-    let reworded = old.traits.kind() != Kind::Content
-        && features[Feature::HadCaption] > 0.0
-        && features[Feature::Wording] == 0.0;
-    let ties =
-        [Feature::SameId, Feature::SameTestId, Feature::SameName, Feature::SameDestination, Feature::Sole];
-    let tied = ties.iter().any(|&tie| features[tie] == 1.0)
-        || features[Feature::Names].max(features[Feature::Link]) > 0.6;
-    rival.or((reworded && !tied).then_some(Objection::Unrelated))
+    rival.or_else(|| rewording(old, entry))
+}
+
+/// The doubt about a control with other words, when no identifier ties it to the element.
+fn rewording(old: &Profile, Entry { profile: new, features, .. }: &Entry) -> Option<Objection> {
+    let ties = [Feature::SameId, Feature::SameTestId, Feature::SameName, Feature::SameDestination];
+    let is_tied = ties.iter().any(|&tie| features[tie] >= 0.5);
+    if is_tied
+        || old.traits.kind() == Kind::Content
+        || old.wording.is_empty()
+        || features[Feature::Wording] > 0.99
+    {
+        return None;
+    }
+    let is_qualified = |word: &&&str| old.wording.has(word) != new.wording.has(word);
+    if let Some(word) = QUALIFIERS.iter().find(is_qualified).filter(|_| features[Feature::Sole] == 0.0) {
+        return Some(Objection::Qualified(word));
+    }
+    let is_related =
+        features[Feature::Wording] + features[Feature::Sole] > 0.0 || features[Feature::Names] > 0.6;
+    match features[Feature::BothLinks] > 0.0 {
+        true => Some(Objection::Redirected)
+            .filter(|_| features[Feature::Link] < 0.9 && features[Feature::Wording] < 0.9),
+        false => Some(Objection::Unrelated).filter(|_| !is_related),
+    }
 }
 
 fn has_other_use(old: &Profile, new: &Profile) -> bool {

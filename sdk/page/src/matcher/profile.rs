@@ -2,6 +2,8 @@
 
 use crate::{
     Traits, Tree,
+    aria::Kind,
+    fingerprint::is_figure,
     stability::is_state,
     words::{Bag, Token, TokenMap, key, mix, token},
 };
@@ -34,7 +36,8 @@ impl Profile {
 
     pub fn new(traits: Traits) -> Self {
         let href = Some(traits.href.as_str()).filter(|href| *href != "#" && !href.starts_with("javascript:"));
-        let wording = Bag::prose([traits.text.as_str(), &traits.label]);
+        let text = if traits.kind() == Kind::Content && is_figure(&traits.text) { "" } else { &traits.text };
+        let wording = Bag::prose([text, &traits.label]);
         let link = Bag::code(href);
         let names = Bag::code([traits.id.as_str(), &traits.name, &traits.test_id]);
         let lasting = || traits.class.split_ascii_whitespace().filter(|class| !is_state(class));
@@ -45,7 +48,7 @@ impl Profile {
         // Each sort of value is salted, so that one table can count them all.
         let salted = |value: &str, salt| key(value).map(|key| mix(key, salt));
         Self {
-            text: salted(&traits.text, 1),
+            text: salted(text, 1),
             label: salted(&traits.label, 1),
             destination: href.and_then(|href| salted(&destination(href), 2)),
             id: salted(&traits.id, 3),

@@ -22,7 +22,7 @@ pub(super) fn explain(tree: &Tree, wanted: &Fingerprint, entry: &Entry) -> Vec<S
     let mut agreed: Vec<_> =
         known().filter(|(_, old, new)| old == new).map(|(name, ..)| name.to_string()).collect();
     if let Some(row) = wanted.row.as_ref().filter(|_| features[Feature::SameRow] > 0.0) {
-        agreed.push(format!("row (\"{}\")", clip(&row.key, 40)));
+        agreed.push(format!("row (\"{}\")", clip(&row.name, 40)));
     }
     let surroundings = [
         (Feature::Sole, "part in its form"),
