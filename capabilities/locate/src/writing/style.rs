@@ -1,0 +1,112 @@
+//! How the project writes its locators.
+
+use std::fmt::Write;
+
+use genxevo_python::{Definition, Form, LocatorIndex, Style as Spelling};
+use genxevo_sdk::prelude::*;
+
+/// The strategy that a project uses for nearly everything, if there is one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Preference {
+    None,
+    Css,
+    Xpath,
+}
+
+pub struct Style {
+    pub preference: Preference,
+    form: Form,
+    spelling: Option<Spelling>,
+    quote: char,
+}
+
+impl Style {
+    /// The style of the definition that is being replaced or, without one, the project's commonest.
+    pub fn of(
+        index: &LocatorIndex,
+        replaced: Option<&Definition>,
+        quote: impl FnOnce(&Definition) -> Option<char>,
+    ) -> Self {
+        let all = index.definitions();
+        let dominates =
+            |by| all.len() >= 5 && all.iter().filter(|known| known.by == by).count() * 5 >= all.len() * 4;
+        let sample = &all[..all.len().min(200)];
+        let model = replaced.or_else(|| {
+            sample.iter().max_by_key(|one| sample.iter().filter(|other| other.form == one.form).count())
+        });
+        let form = model.map_or(Form::Pair, |model| model.form);
+        let preference = match form {
+            _ if dominates(By::Xpath) => Preference::Xpath,
+            Form::SeleniumBase | Form::Selene => Preference::Css,
+            _ if dominates(By::Css) => Preference::Css,
+            _ => Preference::None,
+        };
+        let spelling = model
+            .map_or(Some(Spelling::Constant), |model| model.strategy.as_ref().map(|strategy| strategy.style));
+        Self { preference, form, spelling, quote: model.and_then(quote).unwrap_or('"') }
+    }
+
+    /// The locator as Python source.
+    pub fn code(&self, locator: &Locator) -> String {
+        let value = python_string(&locator.value, self.quote);
+        let spelled = self.spelling.and_then(|spelling| Some((spelling, spelling.spell(locator.by)?)));
+        match (self.form, spelled) {
+            (Form::SeleniumBase | Form::Selene, None) if matches!(locator.by, By::Css | By::Xpath) => value,
+            (Form::LegacyCall, Some((_, method))) => format!("find_element_by_{method}({value})"),
+            (Form::Selene, Some((Spelling::Method, method))) => format!("by.{method}({value})"),
+            (_, Some((Spelling::Keyword, keyword))) => format!("{keyword}={value}"),
+            (
+                Form::Pair | Form::Call | Form::PageFactory,
+                Some((Spelling::Text | Spelling::Word { .. }, word)),
+            ) => {
+                format!("({}, {value})", python_string(&word, self.quote))
+            }
+            _ => format!("(By.{}, {value})", locator.by.constant()),
+        }
+    }
+}
+
+/// A string literal in the preferred quotes, or in the others if that saves escapes.
+fn python_string(text: &str, preferred: char) -> String {
+    let other = if preferred == '"' { '\'' } else { '"' };
+    let quote = if text.contains(preferred) && !text.contains(other) { other } else { preferred };
+    let mut literal = String::from(quote);
+    for character in text.chars() {
+        let is_unseen = character.is_control()
+            || (character.is_whitespace() && character != ' ')
+            || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
+        let _ = match character {
+            _ if character == quote || character == '\\' => write!(literal, "\\{character}"),
+            _ if is_unseen => write!(literal, "\\u{:04x}", u32::from(character)),
+            _ => write!(literal, "{character}"),
+        };
+    }
+    literal.push(quote);
+    literal
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_python_string_escapes_what_would_end_it_or_hide_in_it() {
+        assert_eq!(python_string("a[b='c']", '\''), "\"a[b='c']\"");
+        assert_eq!(python_string("'\"\\\n\u{a0}é", '"'), r#""'\"\\\u000a\u00a0é""#);
+    }
+
+    #[test]
+    fn code_follows_the_definition_that_it_replaces() {
+        let cases = [
+            ("SAVE = (By.ID, 'save')", "(By.NAME, \"q\")"),
+            ("SAVE = (\"css selector\", \"#save\")", "(\"name\", \"q\")"),
+            ("driver.find_element_by_id(\"save\")", "find_element_by_name(\"q\")"),
+        ];
+        for (line, code) in cases {
+            let source = format!("from selenium.webdriver.common.by import By\n{line}\n");
+            let index = LocatorIndex::from_files([("page.py".to_owned(), source.into_bytes())]);
+            let style = Style::of(&index, index.definitions().first(), |_| None);
+            assert_eq!(style.code(&Locator::new(By::Name, "q")), code);
+        }
+    }
+}
