@@ -1,1 +1,5 @@
-//! End-to-end tests.
+//! End-to-end tests: the real binary over stdio, with real components, browsers and pytest.
+
+#![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
+
+mod support;

@@ -1,3 +1,6 @@
 //! Everything that differs between operating systems.
 
 pub mod process;
+mod system;
+
+pub use system::{cache_folder, canonical, data_folder, termination};

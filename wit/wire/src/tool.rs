@@ -34,6 +34,7 @@ documents! {
         Records,
         Page,
         Browser,
+        Cancel,
         Repairs,
         Reports,
         Edits,
@@ -52,13 +53,14 @@ documents! {
 }
 
 impl Grant {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 12] = [
         Self::Status,
         Self::Workspace,
         Self::Toolchain,
         Self::Records,
         Self::Page,
         Self::Browser,
+        Self::Cancel,
         Self::Repairs,
         Self::Reports,
         Self::Edits,
@@ -75,18 +77,19 @@ impl Grant {
             Self::Records => "read stored runs, fingerprints and repairs",
             Self::Page => "look at the page in the open browser",
             Self::Browser => "open and drive the browser",
+            Self::Cancel => "cancel pytest runs",
             Self::Repairs => "open repairs and record verdicts",
             Self::Reports => "save reports under .genxevo",
             Self::Edits => "change source files of a repair",
             Self::Script => "run JavaScript in the page",
-            Self::Runner => "start and cancel pytest runs",
+            Self::Runner => "start pytest runs",
         }
     }
 
     pub fn safety(self) -> Safety {
         match self {
             Self::Status | Self::Workspace | Self::Toolchain | Self::Records | Self::Page => Safety::ReadOnly,
-            Self::Browser | Self::Repairs => Safety::StateChanging,
+            Self::Browser | Self::Cancel | Self::Repairs => Safety::StateChanging,
             Self::Reports | Self::Edits => Safety::FileWriting,
             Self::Script | Self::Runner => Safety::Executing,
         }

@@ -19,6 +19,7 @@ macro_rules! with_verbs {
             workspace::roots(ListRoots) -> Vec<workspace::Root>, needs [Workspace];
             workspace::resolve(ResolvePath) -> workspace::Resolved, needs [Workspace];
             workspace::scan(Scan) -> workspace::Listing, needs [Workspace];
+            workspace::redact(RedactText) -> String, needs [Workspace];
 
             toolchain::describe(DescribeToolchain) -> toolchain::Toolchain, needs [Toolchain];
 
@@ -36,7 +37,7 @@ macro_rules! with_verbs {
             records::read_source(ReadSource) -> records::SourceContent, needs [Records Workspace];
 
             runner::start(StartRun) -> records::RunHeader, needs [Runner];
-            runner::cancel(CancelRun) -> records::RunHeader, needs [Runner];
+            runner::cancel(CancelRun) -> records::RunHeader, needs [Cancel];
 
             repairs::open(OpenRepair) -> repairs::Repair, needs [Repairs];
         }

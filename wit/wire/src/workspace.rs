@@ -50,6 +50,12 @@ documents! {
         pub limit_reached: Option<String>,
     }
 
+    /// Masks the secrets in a file's whole text, so that any part of it can then be shown safely.
+    pub struct RedactText {
+        pub path: String,
+        pub text: String,
+    }
+
     pub struct Skipped {
         pub path: String,
         pub is_directory: bool,

@@ -1,0 +1,11 @@
+//! The `toolchain` broker.
+
+use genxevo_wire::{Category, Fault};
+
+use super::{Call, Serve};
+
+impl Serve for genxevo_wire::toolchain::DescribeToolchain {
+    async fn serve(self, _: &Call) -> Result<Self::Reply, Fault> {
+        Err(Fault::new(Category::NotImplemented, "capability.not_implemented", "This broker is not built yet."))
+    }
+}

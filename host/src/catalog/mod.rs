@@ -1,0 +1,160 @@
+//! The components that a server has, and the tools that they offer.
+
+mod arguments;
+mod component;
+mod manifest;
+
+use std::{path::PathBuf, sync::Arc};
+
+pub use arguments::ArgumentRules;
+pub use component::{Component, Origin};
+pub use manifest::check_component_name;
+use genxevo_wire::{
+    Fault, Grant, Safety, ToolSpec,
+    server::{ComponentStatus, ToolStatus},
+};
+
+use crate::{config::Config, policy::Root, sandbox::Sandbox};
+
+pub const TOOL_PREFIX: &str = "genxevo_";
+
+struct BuiltIn {
+    name: &'static str,
+    sha256: &'static str,
+    wasm: &'static [u8],
+}
+
+static BUILT_INS: &[BuiltIn] = include!(concat!(env!("OUT_DIR"), "/built_ins.rs"));
+
+pub struct Tool {
+    /// As clients see it.
+    pub name: String,
+    pub operation: String,
+    pub spec: ToolSpec,
+    /// What the tool requested and the operator gave.
+    pub grants: Vec<Grant>,
+    pub component: Arc<Component>,
+    pub rules: ArgumentRules,
+}
+
+impl Tool {
+    fn new(component: &Arc<Component>, spec: ToolSpec) -> Self {
+        // No built-in name has a double underscore, so an installed tool cannot take one.
+        let (name, operation) = match component.origin {
+            Origin::BuiltIn => (spec.name.clone(), spec.operation.clone()),
+            Origin::Installed => (format!("{}__{}", component.name, spec.name), format!("ext.{}.{}", component.name, spec.operation)),
+        };
+        Self {
+            name: format!("{TOOL_PREFIX}{name}"),
+            operation,
+            grants: Grant::ALL.into_iter().filter(|grant| spec.grants.contains(grant) && component.grants.contains(grant)).collect(),
+            component: component.clone(),
+            rules: ArgumentRules::new(&spec.input_schema),
+            spec,
+        }
+    }
+
+    pub fn safety(&self) -> Safety {
+        Safety::of(&self.grants)
+    }
+
+    /// Why the configuration does not let this tool run.
+    pub fn disabled(&self, config: &Config) -> Option<Fault> {
+        self.grants.iter().find_map(|grant| {
+            let (what, remedy) = match grant {
+                Grant::Runner if !config.execution.enabled => (
+                    "Running tests",
+                    "Set enabled = true under [execution] in genxevo.config.toml, or pass --allow-execution, and restart the server.",
+                ),
+                Grant::Edits if !config.repair.allow_edits => (
+                    "Editing sources",
+                    "Edit the file yourself. Or set allow_edits = true under [repair] in genxevo.config.toml, or pass --allow-edits, and restart the server.",
+                ),
+                Grant::Script if !config.browser.allow_scripts => {
+                    ("Running scripts in the page", "The operator can restart the server with --allow-scripts.")
+                }
+                _ => return None,
+            };
+            Some(Fault::disabled(format!("{what} is switched off.")).remedy(remedy))
+        })
+    }
+}
+
+/// A component with what came of loading it.
+pub struct Entry {
+    pub component: Arc<Component>,
+    pub version: String,
+    /// The tools, or why the component was refused.
+    pub tools: Result<Vec<Tool>, String>,
+}
+
+pub struct Catalog {
+    pub sandbox: Arc<Sandbox>,
+    cache: Option<PathBuf>,
+    pub entries: Vec<Entry>,
+}
+
+impl Catalog {
+    /// An empty catalog for a server on these workspaces.
+    pub fn new(roots: &[Arc<Root>]) -> Self {
+        let cache = crate::platform::cache_folder().filter(|folder| std::fs::create_dir_all(folder).is_ok());
+        // Whoever can write to a workspace must not be able to plant native code.
+        let cache = cache.filter(|folder| !in_workspace(folder, roots));
+        Self { sandbox: Arc::new(Sandbox::new(cache.clone())), cache, entries: Vec::new() }
+    }
+
+    pub fn built_ins() -> impl Iterator<Item = Component> {
+        BUILT_INS.iter().map(|built_in| Component::built_in(built_in.name, built_in.sha256, built_in.wasm))
+    }
+
+    /// Adds components. One that cannot be loaded is kept with its reason and offers no tool.
+    pub async fn load(&mut self, components: impl IntoIterator<Item = Component>) {
+        let loading = components.into_iter().map(Arc::new).map(|component| async {
+            let (version, tools) = match manifest::obtain(&component, &self.sandbox, self.cache.as_deref()).await {
+                Ok(manifest) => (manifest.version, Ok(manifest.tools.into_iter().map(|spec| Tool::new(&component, spec)).collect())),
+                Err(reason) => (String::new(), Err(reason)),
+            };
+            Entry { component, version, tools }
+        });
+        let loaded = futures_util::future::join_all(loading).await;
+        self.entries.extend(loaded);
+    }
+
+    pub fn tools(&self) -> impl Iterator<Item = &Tool> {
+        self.entries.iter().flat_map(|entry| entry.tools.iter().flatten())
+    }
+
+    /// Finds a tool by its name, with or without the prefix.
+    pub fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools().find(|tool| tool.name == name || tool.name.strip_prefix(TOOL_PREFIX) == Some(name))
+    }
+
+    pub fn status(&self, config: &Config) -> Vec<ComponentStatus> {
+        self.entries.iter().map(|entry| entry.status(config)).collect()
+    }
+}
+
+impl Entry {
+    fn status(&self, config: &Config) -> ComponentStatus {
+        let tools = || self.tools.iter().flatten();
+        let status = |tool: &Tool| ToolStatus {
+            name: tool.name.clone(),
+            operation: tool.operation.clone(),
+            safety: tool.safety(),
+            disabled: tool.disabled(config).and_then(|fault| fault.remediation),
+        };
+        ComponentStatus {
+            name: self.component.name.clone(),
+            version: self.version.clone(),
+            built_in: self.component.origin == Origin::BuiltIn,
+            sha256: self.component.sha256.clone(),
+            grants: Grant::ALL.into_iter().filter(|grant| tools().any(|tool| tool.grants.contains(grant))).collect(),
+            refused: self.tools.as_ref().err().cloned(),
+            tools: tools().map(status).collect(),
+        }
+    }
+}
+
+fn in_workspace(folder: &std::path::Path, roots: &[Arc<Root>]) -> bool {
+    folder.canonicalize().is_ok_and(|folder| roots.iter().any(|root| root.contains(&folder)))
+}

@@ -1,0 +1,142 @@
+//! Masking secrets by the name they stand under, by their shape, and by their known value.
+//!
+//! Redaction must not blind the agent: locators stay readable, and line numbers never shift.
+
+mod assignments;
+mod names;
+mod shapes;
+#[cfg(test)]
+mod tests;
+
+use std::{borrow::Cow, ops::Range};
+
+use serde_json::{Map, Value};
+
+use crate::config::Config;
+use assignments::Dialect;
+use names::SecretNames;
+
+pub const MASK: &str = "[REDACTED]";
+
+#[derive(Debug)]
+pub struct Redactor {
+    enabled: bool,
+    names: SecretNames,
+    /// The values of secret variables, which tests may print under any name.
+    known: Vec<String>,
+}
+
+impl Redactor {
+    pub fn new(config: &Config, environment: impl IntoIterator<Item = (String, String)>) -> Self {
+        let names = SecretNames::new(&config.security.additional_secret_key_fragments);
+        let variables = environment.into_iter().chain(config.execution.env.clone());
+        let known = variables.filter(|(name, value)| is_distinctive(value) && names.is_secret(name)).map(|(_, value)| value).collect();
+        Self { enabled: config.security.redact_secrets, names, known }
+    }
+
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        self.mask(text, Dialect::Any)
+    }
+
+    /// Redacts a file's text. In Python, `password = name` holds no secret, while in an INI file it does.
+    pub fn file<'a>(&self, path: &str, text: &'a str) -> Cow<'a, str> {
+        let is_python = path.to_lowercase().ends_with(".py");
+        self.mask(text, if is_python { Dialect::Python } else { Dialect::Any })
+    }
+
+    /// Whether a value under this name would be masked.
+    pub fn is_secret_name(&self, name: &str) -> bool {
+        self.enabled && self.names.is_secret(name)
+    }
+
+    /// Redacts every string, and masks whole those that stand under a secret's name.
+    pub fn json(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                if let Cow::Owned(masked) = self.text(text) {
+                    *text = masked;
+                }
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            Value::Object(fields) => self.fields(fields),
+            _ => {}
+        }
+    }
+
+    pub fn fields(&self, fields: &mut Map<String, Value>) {
+        // A cookie or a form field is {name, value}; so is a locator, which also has `by`.
+        let name = fields.get("name").and_then(Value::as_str);
+        let names_a_secret = name.is_some_and(|name| !fields.contains_key("by") && self.is_secret_name(name));
+        for (key, value) in fields {
+            match value {
+                Value::String(text)
+                    if (names_a_secret && key == "value" || self.is_secret_key(key)) && !names::is_harmless(text) =>
+                {
+                    *text = MASK.to_owned();
+                }
+                _ => self.json(value),
+            }
+        }
+    }
+
+    /// Maps are also keyed by paths and test ids, which name no value.
+    fn is_secret_key(&self, key: &str) -> bool {
+        self.is_secret_name(key) && !key.contains('/') && !names::is_file_name(key)
+    }
+
+    fn mask<'a>(&self, text: &'a str, dialect: Dialect) -> Cow<'a, str> {
+        if !self.enabled || text.len() < 5 {
+            return text.into();
+        }
+        let mut secrets = shapes::find(text);
+        secrets.extend(assignments::find(text, &self.names, dialect));
+        for known in &self.known {
+            secrets.extend(text.match_indices(known).map(|(start, _)| start..start + known.len()));
+        }
+        if secrets.is_empty() { text.into() } else { cover(text, secrets).into() }
+    }
+}
+
+/// Masking a plain word or a path wherever it occurs would hide more than it protects.
+fn is_distinctive(value: &str) -> bool {
+    let is_word = value.len() < 12 && value.chars().all(|letter| letter.is_ascii_lowercase());
+    value.len() >= 6 && !is_word && !value.starts_with('/') && !names::is_harmless(value)
+}
+
+/// Masks each range line by line, and keeps a listing's line numbers.
+fn cover(text: &str, mut secrets: Vec<Range<usize>>) -> String {
+    secrets.sort_by_key(|range| (range.start, std::cmp::Reverse(range.end)));
+    secrets.dedup_by(|next, kept| {
+        let overlaps = next.start <= kept.end;
+        if overlaps {
+            kept.end = kept.end.max(next.end);
+        }
+        overlaps
+    });
+    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    for range in secrets {
+        masked.push_str(&text[done..range.start]);
+        for (index, line) in text[range.clone()].split_inclusive('\n').enumerate() {
+            let (gutter, rest) = line.split_at(if index == 0 { 0 } else { gutter_length(line) });
+            let content = rest.trim_end_matches(['\r', '\n']);
+            masked.extend([gutter, if content.trim().is_empty() { content } else { MASK }, &rest[content.len()..]]);
+        }
+        done = range.end;
+    }
+    masked + &text[done..]
+}
+
+/// The length of a line number such as `  12 | ` at the start of a line.
+fn gutter_length(line: &str) -> usize {
+    let number = line.trim_start_matches(' ');
+    let after = number.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let rest = after.trim_start_matches(' ').strip_prefix(['|', ':', '\t', '│']);
+    match rest {
+        Some(rest) if (1..=7).contains(&(number.len() - after.len())) => line.len() - rest.strip_prefix(' ').unwrap_or(rest).len(),
+        _ => 0,
+    }
+}
+
+fn pattern(source: &str) -> regex::Regex {
+    regex::Regex::new(source).expect("redaction patterns are constants")
+}

@@ -1,0 +1,145 @@
+//! The `.genxevo` folder of the first workspace, where runs, repairs and evidence are kept.
+
+use std::{
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use cap_std::fs::{Dir, OpenOptions};
+use genxevo_wire::{Artifact, Fault};
+
+use crate::{files, policy::Root};
+
+pub const FOLDER: &str = ".genxevo";
+
+/// Paths are relative to the folder and cannot leave it. It is made by the first write.
+#[derive(Debug, Clone)]
+pub struct StateDir {
+    root: Arc<Root>,
+}
+
+impl StateDir {
+    pub fn new(root: Arc<Root>) -> Self {
+        Self { root }
+    }
+
+    /// Opened anew each time, because people delete the folder while the server runs.
+    pub fn open(&self) -> io::Result<Dir> {
+        // A cloned repository could point a link of this name at its own sources.
+        if !self.root.dir.symlink_metadata(FOLDER)?.is_dir() {
+            return Err(io::Error::other(format!("{FOLDER} is a link or a file, and must be a folder")));
+        }
+        self.root.dir.open_dir(FOLDER)
+    }
+
+    fn create(&self, folder: &Path) -> io::Result<Dir> {
+        match self.root.dir.create_dir(FOLDER) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => return Err(error),
+            _ => {}
+        }
+        let dir = self.open()?;
+        if !dir.exists(".gitignore") {
+            files::write_atomically(&dir, ".gitignore", b"*\n")?;
+        }
+        dir.create_dir_all(folder)?;
+        Ok(dir)
+    }
+
+    fn create_parent(&self, relative: &str) -> io::Result<Dir> {
+        self.create(Path::new(relative).parent().unwrap_or(Path::new("")))
+    }
+
+    /// Writes a whole file in one step.
+    pub fn write(&self, relative: &str, bytes: &[u8]) -> Result<(), Fault> {
+        self.create_parent(relative).and_then(|dir| files::write_atomically(&dir, relative, bytes)).map_err(write_failed(relative))
+    }
+
+    /// A file's content, or `None` when it does not exist.
+    pub fn read(&self, relative: &str) -> Result<Option<Vec<u8>>, Fault> {
+        let read = |dir: Dir| match dir.metadata(relative)?.is_file() {
+            true => dir.read(relative),
+            false => Err(io::Error::other("it is not a regular file")),
+        };
+        absent_as_none(self.open().and_then(read)).map_err(read_failed(relative))
+    }
+
+    /// The sorted names in a folder, and none when it does not exist.
+    pub fn list(&self, relative: &str) -> Result<Vec<String>, Fault> {
+        let names = self.open().and_then(|dir| {
+            dir.read_dir(relative)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+        });
+        let mut names: Vec<String> = absent_as_none(names).map_err(read_failed(relative))?.unwrap_or_default();
+        names.retain(|name| !name.starts_with('.'));
+        names.sort();
+        Ok(names)
+    }
+
+    /// Removes a file or a folder with its content, if it exists.
+    pub fn remove_all(&self, relative: &str) -> Result<(), Fault> {
+        let removed = self.open().and_then(|dir| match dir.symlink_metadata(relative)?.is_dir() {
+            true => dir.remove_dir_all(relative),
+            false => dir.remove_file(relative),
+        });
+        absent_as_none(removed).map(drop).map_err(write_failed(relative))
+    }
+
+    /// Makes a folder and gives its full path, for a subprocess.
+    pub fn absolute(&self, folder: &str) -> Result<PathBuf, Fault> {
+        let inside = self.create(Path::new(folder)).and_then(|dir| dir.canonicalize(folder));
+        Ok(self.root.path.join(FOLDER).join(inside.map_err(write_failed(folder))?))
+    }
+
+    /// Waits for a lock that all servers on this workspace share. Dropping the file releases it.
+    pub fn lock(&self, relative: &str) -> Result<File, Fault> {
+        let file = self.lock_file(relative)?;
+        file.lock().map_err(write_failed(relative))?;
+        Ok(file)
+    }
+
+    /// Takes the lock only if nobody holds it.
+    pub fn try_lock(&self, relative: &str) -> Result<Option<File>, Fault> {
+        let file = self.lock_file(relative)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(std::fs::TryLockError::WouldBlock) => Ok(None),
+            Err(std::fs::TryLockError::Error(error)) => Err(write_failed(relative)(error)),
+        }
+    }
+
+    fn lock_file(&self, relative: &str) -> Result<File, Fault> {
+        let opened = self.create_parent(relative).and_then(|dir| dir.open_with(relative, OpenOptions::new().write(true).create(true)));
+        opened.map(cap_std::fs::File::into_std).map_err(write_failed(relative))
+    }
+
+    pub fn save_artifact(&self, relative: &str, content_type: &str, bytes: &[u8]) -> Result<Artifact, Fault> {
+        self.write(relative, bytes)?;
+        Ok(Artifact { path: format!("{FOLDER}/{relative}"), content_type: content_type.to_owned() })
+    }
+
+    /// The content of an artifact, by the path that [`Self::save_artifact`] gave it.
+    pub fn read_artifact(&self, path: &str) -> Result<Option<Vec<u8>>, Fault> {
+        path.strip_prefix(FOLDER).and_then(|rest| rest.strip_prefix('/')).map_or(Ok(None), |relative| self.read(relative))
+    }
+
+    /// Keeps the last `count` entries of a folder whose names sort by age.
+    pub fn keep_newest(&self, folder: &str, count: usize) -> Result<(), Fault> {
+        self.list(folder)?.iter().rev().skip(count).try_for_each(|name| self.remove_all(&format!("{folder}/{name}")))
+    }
+}
+
+fn absent_as_none<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn write_failed(relative: &str) -> impl FnOnce(io::Error) -> Fault {
+    move |error| files::write_failed(&format!("{FOLDER}/{relative}"), &error)
+}
+
+fn read_failed(relative: &str) -> impl FnOnce(io::Error) -> Fault {
+    move |error| Fault::environment("environment.file_read_failed", format!("{FOLDER}/{relative} cannot be read: {error}."))
+}

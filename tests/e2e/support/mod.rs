@@ -1,0 +1,47 @@
+//! What the end-to-end tests share.
+
+mod envelope;
+mod project;
+mod server;
+
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    time::{Duration, Instant},
+};
+
+pub use envelope::Envelope;
+pub use project::Project;
+pub use server::Server;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// The interpreter that `make setup` prepares, with Selenium and pytest.
+pub fn python() -> PathBuf {
+    let python = repository().join(if cfg!(windows) { r".venv\Scripts\python.exe" } else { ".venv/bin/python" });
+    assert!(python.exists(), "the tests' Python environment is missing; run `make setup`");
+    python
+}
+
+/// The binary, kept apart from the user's own settings and installed components.
+pub fn genxevo() -> Command {
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_genxevo"));
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GENXEVO_")) {
+        command.env_remove(name);
+    }
+    command.env("GENXEVO_CACHE_DIR", scratch.join("cache")).env("GENXEVO_DATA_DIR", scratch.join("nothing-installed"));
+    command
+}
+
+/// Polls until the condition holds, and fails the test when it never does.
+#[track_caller]
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !condition() {
+        assert!(Instant::now() < deadline, "waited in vain until {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
