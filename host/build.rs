@@ -14,8 +14,13 @@ use sha2::{Digest, Sha256};
 const TARGET: &str = "wasm32-wasip2";
 const COMPONENTS: [&str; 6] = ["status", "discover", "browse", "locate", "run", "verify"];
 /// Settings meant for the host's build, which would break or lint the nested one.
-const OUTER_SETTINGS: [&str; 5] =
-    ["RUSTFLAGS", "CARGO_ENCODED_RUSTFLAGS", "RUSTC_WORKSPACE_WRAPPER", "CLIPPY_ARGS", "CARGO_BUILD_BUILD_DIR"];
+const OUTER_SETTINGS: [&str; 5] = [
+    "RUSTFLAGS",
+    "CARGO_ENCODED_RUSTFLAGS",
+    "RUSTC_WORKSPACE_WRAPPER",
+    "CLIPPY_ARGS",
+    "CARGO_BUILD_BUILD_DIR",
+];
 
 fn main() -> ExitCode {
     match embed_components() {
@@ -32,7 +37,9 @@ fn embed_components() -> Result<(), Box<dyn Error>> {
         println!("cargo::rerun-if-changed={input}");
     }
     // `include_dir!` does not tell cargo what it read.
-    for embedded in ["prompts", "recorder", "../tests/shop"].into_iter().filter(|path| Path::new(path).exists()) {
+    for embedded in
+        ["prompts", "recorder", "../tests/shop"].into_iter().filter(|path| Path::new(path).exists())
+    {
         println!("cargo::rerun-if-changed={embedded}");
     }
     require_target()?;
@@ -51,7 +58,8 @@ fn embed_components() -> Result<(), Box<dyn Error>> {
 }
 
 fn require_target() -> Result<(), Box<dyn Error>> {
-    let answer = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
+    let answer =
+        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?;
     if Path::new(String::from_utf8(answer.stdout)?.trim()).is_dir() {
         return Ok(());
     }

@@ -16,10 +16,13 @@ pub fn new_id(prefix: &str) -> String {
 
 /// Whether the text has the form of an id with this prefix, which also makes it safe as a file name.
 pub fn is_id(prefix: &str, text: &str) -> bool {
-    let Some((time, digits)) = text.strip_prefix(prefix).and_then(|rest| rest.strip_prefix('_')?.split_once('_')) else {
+    let Some((time, digits)) =
+        text.strip_prefix(prefix).and_then(|rest| rest.strip_prefix('_')?.split_once('_'))
+    else {
         return false;
     };
-    let fits = |(byte, pattern): (u8, u8)| if pattern == b'0' { byte.is_ascii_digit() } else { byte == pattern };
+    let fits =
+        |(byte, pattern): (u8, u8)| if pattern == b'0' { byte.is_ascii_digit() } else { byte == pattern };
     time.len() == 16
         && time.bytes().zip(*b"00000000T000000Z").all(fits)
         && (6..=12).contains(&digits.len())

@@ -42,7 +42,9 @@ impl Invoker {
     /// Reads the configuration, and loads the built-in and the installed components.
     pub async fn start(flags: &Flags) -> Self {
         let (services, file, advisories) = match config::load(flags, &config::process_environment) {
-            Ok(loaded) => (Services::new(loaded.config, loaded.roots).map(Arc::new), loaded.file, loaded.warnings),
+            Ok(loaded) => {
+                (Services::new(loaded.config, loaded.roots).map(Arc::new), loaded.file, loaded.warnings)
+            }
             Err(fault) => (Err(fault), None, Vec::new()),
         };
         let roots = services.as_ref().map_or(&[][..], |services| services.workspaces.roots());
@@ -52,7 +54,12 @@ impl Invoker {
         Self::new(Arc::new(catalog), services, file_name, advisories)
     }
 
-    pub fn new(catalog: Arc<Catalog>, services: Result<Arc<Services>, Fault>, configuration_file: Option<String>, advisories: Vec<Warning>) -> Self {
+    pub fn new(
+        catalog: Arc<Catalog>,
+        services: Result<Arc<Services>, Fault>,
+        configuration_file: Option<String>,
+        advisories: Vec<Warning>,
+    ) -> Self {
         let defaults = Config::default();
         let config = services.as_ref().map_or(&defaults, |services| &services.config);
         let roots = services.iter().flat_map(|services| services.workspaces.roots());
@@ -64,7 +71,13 @@ impl Invoker {
             workspaces: roots.map(|root| root.name.clone()).collect(),
             components: catalog.status(config),
         };
-        Self { catalog, services, status: Arc::new(status), advisories, slots: Semaphore::new(limits::CALLS_AT_ONCE) }
+        Self {
+            catalog,
+            services,
+            status: Arc::new(status),
+            advisories,
+            slots: Semaphore::new(limits::CALLS_AT_ONCE),
+        }
     }
 
     pub fn catalog(&self) -> &Catalog {
@@ -91,9 +104,17 @@ impl Invoker {
             None => Sealer::begin("tool.unknown", Safety::ReadOnly),
         };
         let call = tool.zip(self.services.as_ref().ok()).map(|(tool, services)| {
-            Arc::new(Call::new(services.clone(), self.status.clone(), &tool.name, &tool.grants, options.progress.clone()))
+            Arc::new(Call::new(
+                services.clone(),
+                self.status.clone(),
+                &tool.name,
+                &tool.grants,
+                options.progress.clone(),
+            ))
         });
-        let work = async { self.run(tool.ok_or_else(|| self.unknown(name))?, arguments, call.clone(), &options).await };
+        let work = async {
+            self.run(tool.ok_or_else(|| self.unknown(name))?, arguments, call.clone(), &options).await
+        };
         let reply = tokio::select! {
             biased;
             () = options.cancel.cancelled() => Err(Fault::cancelled()),
@@ -103,19 +124,31 @@ impl Invoker {
         };
         let mut gathered = call.map_or_else(Gathered::default, |call| call.finish());
         gathered.warnings.splice(0..0, self.advisories.iter().take(8).cloned());
-        let envelope = sealer.seal(reply.unwrap_or_else(Reply::failure), gathered, self.services.as_deref().ok());
+        let envelope =
+            sealer.seal(reply.unwrap_or_else(Reply::failure), gathered, self.services.as_deref().ok());
         tracing::debug!("{}: {:?} in {} ms", envelope.operation, envelope.status(), envelope.duration_ms);
         envelope
     }
 
-    async fn run(&self, tool: &Tool, arguments: Value, call: Option<Arc<Call>>, options: &CallOptions) -> Result<Reply, Fault> {
+    async fn run(
+        &self,
+        tool: &Tool,
+        arguments: Value,
+        call: Option<Arc<Call>>,
+        options: &CallOptions,
+    ) -> Result<Reply, Fault> {
         // Asking for the status must work when nothing else does: unconfigured, or with every slot taken.
         let only_asks_status = tool.grants == [Grant::Status];
         let brokers: Arc<dyn Brokers> = match (call, &options.interposer) {
             (Some(call), Some(interpose)) => interpose(call),
             (Some(call), None) => call,
             (None, _) if only_asks_status => self.status.clone(),
-            (None, _) => return Err(self.services().err().unwrap_or_else(|| Fault::internal("The server has no services."))),
+            (None, _) => {
+                return Err(self
+                    .services()
+                    .err()
+                    .unwrap_or_else(|| Fault::internal("The server has no services.")));
+            }
         };
         let services = self.services.as_deref().ok();
         if let Some(fault) = services.and_then(|services| tool.disabled(&services.config)) {
@@ -125,14 +158,21 @@ impl Invoker {
         let slot = self.slots.try_acquire();
         if slot.is_err() && !only_asks_status {
             let message = format!("{} calls are running already.", limits::CALLS_AT_ONCE);
-            return Err(Fault::environment("environment.too_many_calls", message).remedy("Call again when some have ended."));
+            return Err(Fault::environment("environment.too_many_calls", message)
+                .remedy("Call again when some have ended."));
         }
         let component = &tool.component;
         let broken = |reason: String| {
-            Fault::new(Category::Internal, "component.failed", format!("The component `{}` failed: {reason}.", component.name))
+            Fault::new(
+                Category::Internal,
+                "component.failed",
+                format!("The component `{}` failed: {reason}.", component.name),
+            )
         };
         let allowance = Allowance {
-            workspaces: services.filter(|_| tool.grants.contains(&Grant::Workspace)).map(|services| services.workspaces.clone()),
+            workspaces: services
+                .filter(|_| tool.grants.contains(&Grant::Workspace))
+                .map(|services| services.workspaces.clone()),
             brokers: Arc::new(Gate::new(&tool.grants, brokers)),
             limits: services.map(|services| services.config.components).unwrap_or_default(),
         };

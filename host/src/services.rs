@@ -22,7 +22,8 @@ impl Services {
     pub fn new(config: Config, roots: Vec<Root>) -> Result<Self, Fault> {
         let deny = DenyList::new(&config.security.denied_file_globs).map_err(Fault::internal)?;
         let workspaces = Workspaces::new(roots, deny)?;
-        let variables = std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+        let variables = std::env::vars_os()
+            .filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
         Ok(Self {
             redactor: Redactor::new(&config, variables),
             state: StateDir::new(workspaces.primary().clone()),

@@ -53,7 +53,9 @@ impl StateDir {
 
     /// Writes a whole file in one step.
     pub fn write(&self, relative: &str, bytes: &[u8]) -> Result<(), Fault> {
-        self.create_parent(relative).and_then(|dir| files::write_atomically(&dir, relative, bytes)).map_err(write_failed(relative))
+        self.create_parent(relative)
+            .and_then(|dir| files::write_atomically(&dir, relative, bytes))
+            .map_err(write_failed(relative))
     }
 
     /// A file's content, or `None` when it does not exist.
@@ -68,9 +70,12 @@ impl StateDir {
     /// The sorted names in a folder, and none when it does not exist.
     pub fn list(&self, relative: &str) -> Result<Vec<String>, Fault> {
         let names = self.open().and_then(|dir| {
-            dir.read_dir(relative)?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect()
+            dir.read_dir(relative)?
+                .map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned()))
+                .collect()
         });
-        let mut names: Vec<String> = absent_as_none(names).map_err(read_failed(relative))?.unwrap_or_default();
+        let mut names: Vec<String> =
+            absent_as_none(names).map_err(read_failed(relative))?.unwrap_or_default();
         names.retain(|name| !name.starts_with('.'));
         names.sort();
         Ok(names)
@@ -109,7 +114,9 @@ impl StateDir {
     }
 
     fn lock_file(&self, relative: &str) -> Result<File, Fault> {
-        let opened = self.create_parent(relative).and_then(|dir| dir.open_with(relative, OpenOptions::new().write(true).create(true)));
+        let opened = self
+            .create_parent(relative)
+            .and_then(|dir| dir.open_with(relative, OpenOptions::new().write(true).create(true)));
         opened.map(cap_std::fs::File::into_std).map_err(write_failed(relative))
     }
 
@@ -120,12 +127,18 @@ impl StateDir {
 
     /// The content of an artifact, by the path that [`Self::save_artifact`] gave it.
     pub fn read_artifact(&self, path: &str) -> Result<Option<Vec<u8>>, Fault> {
-        path.strip_prefix(FOLDER).and_then(|rest| rest.strip_prefix('/')).map_or(Ok(None), |relative| self.read(relative))
+        path.strip_prefix(FOLDER)
+            .and_then(|rest| rest.strip_prefix('/'))
+            .map_or(Ok(None), |relative| self.read(relative))
     }
 
     /// Keeps the last `count` entries of a folder whose names sort by age.
     pub fn keep_newest(&self, folder: &str, count: usize) -> Result<(), Fault> {
-        self.list(folder)?.iter().rev().skip(count).try_for_each(|name| self.remove_all(&format!("{folder}/{name}")))
+        self.list(folder)?
+            .iter()
+            .rev()
+            .skip(count)
+            .try_for_each(|name| self.remove_all(&format!("{folder}/{name}")))
     }
 }
 
@@ -141,5 +154,10 @@ fn write_failed(relative: &str) -> impl FnOnce(io::Error) -> Fault {
 }
 
 fn read_failed(relative: &str) -> impl FnOnce(io::Error) -> Fault {
-    move |error| Fault::environment("environment.file_read_failed", format!("{FOLDER}/{relative} cannot be read: {error}."))
+    move |error| {
+        Fault::environment(
+            "environment.file_read_failed",
+            format!("{FOLDER}/{relative} cannot be read: {error}."),
+        )
+    }
 }

@@ -47,7 +47,8 @@ fn agent_status(host: &Host, _: NoArguments) -> Result<Reply, Fault> {
 }
 
 fn capability(tool: &ToolStatus) -> Value {
-    let mut entry = json!({"name": tool.operation, "tool": tool.name, "state": "available", "safety": tool.safety});
+    let mut entry =
+        json!({"name": tool.operation, "tool": tool.name, "state": "available", "safety": tool.safety});
     if let Some(remedy) = &tool.disabled {
         entry["state"] = "disabled".into();
         entry["remediation"] = remedy.as_str().into();

@@ -45,7 +45,15 @@ impl Call {
         progress: Option<ProgressSink>,
     ) -> Self {
         let (tool, grants) = (tool.to_owned(), grants.to_vec());
-        Self { services, status, tool, grants, progress, last_progress: Mutex::default(), gathered: Mutex::default() }
+        Self {
+            services,
+            status,
+            tool,
+            grants,
+            progress,
+            last_progress: Mutex::default(),
+            gathered: Mutex::default(),
+        }
     }
 
     /// For a grant that only some requests of a function need.

@@ -28,14 +28,18 @@ pub(super) fn require(held: &[Grant], grant: Grant) -> Result<(), Fault> {
         return Ok(());
     }
     let message = format!("This tool lacks the `{grant}` grant, which it needs to {}.", grant.meaning());
-    Err(Fault::security("security.grant_missing", message)
-        .remedy(format!("The tool must request it, and the operator give it: genxevo component add FILE --grant {grant}")))
+    Err(Fault::security("security.grant_missing", message).remedy(format!(
+        "The tool must request it, and the operator give it: genxevo component add FILE --grant {grant}"
+    )))
 }
 
 fn spend(used: &AtomicU32, limit: u32, what: &str) -> Result<(), Fault> {
     match used.try_update(Ordering::Relaxed, Ordering::Relaxed, |used| (used < limit).then_some(used + 1)) {
         Ok(_) => Ok(()),
-        Err(_) => Err(Fault::security("security.limit_exceeded", format!("One call may make at most {limit} {what}."))),
+        Err(_) => Err(Fault::security(
+            "security.limit_exceeded",
+            format!("One call may make at most {limit} {what}."),
+        )),
     }
 }
 

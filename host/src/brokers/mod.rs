@@ -36,7 +36,8 @@ impl Call {
     pub fn redact_answer(&self, verb: Verb, mut answer: Result<Value, Fault>) -> Result<Value, Fault> {
         let redactor = &self.services.redactor;
         // These hold only what the preopens show anyway, and a masked path or source would be of no use.
-        let is_exact = matches!(verb, Verb::ReadSource | Verb::ListSources) || verb.interface() == "workspace";
+        let is_exact =
+            matches!(verb, Verb::ReadSource | Verb::ListSources) || verb.interface() == "workspace";
         match &mut answer {
             Ok(_) if is_exact => {}
             Ok(value) => redactor.json(value),
@@ -50,8 +51,9 @@ impl Call {
 }
 
 async fn serve<R: Serve>(call: &Call, request: &str) -> Result<Value, Fault> {
-    let request: R = serde_json::from_str(request)
-        .map_err(|error| Fault::invalid(format!("The component's {:?} request is malformed: {error}.", R::VERB)))?;
+    let request: R = serde_json::from_str(request).map_err(|error| {
+        Fault::invalid(format!("The component's {:?} request is malformed: {error}.", R::VERB))
+    })?;
     serde_json::to_value(request.serve(call).await?).map_err(Fault::internal)
 }
 

@@ -12,7 +12,11 @@ use crate::envelope::Scrubber;
 impl Serve for Log {
     async fn serve(self, call: &Call) -> Result<(), Fault> {
         // Debug formatting escapes line ends and terminal codes, so a component cannot fake a log line.
-        tracing::info!("{}: {:?}", call.tool, Scrubber::new(Some(&call.services)).short(&self.message, 1_000));
+        tracing::info!(
+            "{}: {:?}",
+            call.tool,
+            Scrubber::new(Some(&call.services)).short(&self.message, 1_000)
+        );
         Ok(())
     }
 }

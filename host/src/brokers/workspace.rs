@@ -14,7 +14,9 @@ use crate::{
 impl Serve for ListRoots {
     async fn serve(self, call: &Call) -> Result<Vec<Root>, Fault> {
         let roots = call.services.workspaces.roots().iter();
-        Ok(roots.map(|root| Root { name: root.name.clone(), prefix: root.prefix.clone(), mount: root.mount() }).collect())
+        Ok(roots
+            .map(|root| Root { name: root.name.clone(), prefix: root.prefix.clone(), mount: root.mount() })
+            .collect())
     }
 }
 
@@ -43,10 +45,15 @@ impl Serve for Scan {
         let workspaces = &call.services.workspaces;
         let starts = match &self.path {
             Some(path) => vec![workspaces.resolve(path)?],
-            None => workspaces.roots().iter().map(|root| workspaces.admit(root, "")).collect::<Result<_, _>>()?,
+            None => {
+                workspaces.roots().iter().map(|root| workspaces.admit(root, "")).collect::<Result<_, _>>()?
+            }
         };
         if let Some(file) = starts.iter().find(|start| !start.is_dir()) {
-            return Err(Fault::not_found("notfound.directory", format!("{} is not a folder.", file.as_str())));
+            return Err(Fault::not_found(
+                "notfound.directory",
+                format!("{} is not a folder.", file.as_str()),
+            ));
         }
         let services = call.services.clone();
         tokio::task::spawn_blocking(move || list(&services, &starts)).await.map_err(Fault::internal)
@@ -63,8 +70,12 @@ fn list(services: &Services, starts: &[WorkspacePath]) -> Listing {
                 EntryKind::File => listing.files.push(path),
                 EntryKind::Directory => {}
                 EntryKind::Environment => listing.environments.push(path),
-                EntryKind::SkippedFile(reason) => listing.skipped.push(Skipped { path, is_directory: false, reason }),
-                EntryKind::SkippedDirectory(reason) => listing.skipped.push(Skipped { path, is_directory: true, reason }),
+                EntryKind::SkippedFile(reason) => {
+                    listing.skipped.push(Skipped { path, is_directory: false, reason })
+                }
+                EntryKind::SkippedDirectory(reason) => {
+                    listing.skipped.push(Skipped { path, is_directory: true, reason })
+                }
             }
             true
         });

@@ -26,10 +26,15 @@ impl Brokers for NoBrokers {
     }
 }
 
-pub(super) async fn obtain(component: &Arc<Component>, sandbox: &Arc<Sandbox>, cache: Option<&Path>) -> Result<Manifest, String> {
+pub(super) async fn obtain(
+    component: &Arc<Component>,
+    sandbox: &Arc<Sandbox>,
+    cache: Option<&Path>,
+) -> Result<Manifest, String> {
     component.wasm.as_ref()?;
     // The host's version is in the name because another release may not offer the same imports.
-    let kept = cache.map(|cache| cache.join("manifests").join(format!("{}-{}.json", crate::VERSION, component.sha256)));
+    let kept = cache
+        .map(|cache| cache.join("manifests").join(format!("{}-{}.json", crate::VERSION, component.sha256)));
     let read = |path: &Path| serde_json::from_slice::<Manifest>(&fs::read(path).ok()?).ok();
     if let Some(manifest) = kept.as_deref().and_then(read).filter(|manifest| check(manifest).is_ok()) {
         return Ok(manifest);
@@ -38,7 +43,8 @@ pub(super) async fn obtain(component: &Arc<Component>, sandbox: &Arc<Sandbox>, c
     let allowance = Allowance { workspaces: None, brokers: Arc::new(NoBrokers), limits };
     let text = component.program(sandbox).await?.describe(allowance).await;
     let text = text.map_err(|fault| format!("it did not describe itself ({})", fault.message))?;
-    let manifest: Manifest = serde_json::from_str(&text).map_err(|error| format!("its manifest is malformed ({error})"))?;
+    let manifest: Manifest =
+        serde_json::from_str(&text).map_err(|error| format!("its manifest is malformed ({error})"))?;
     check(&manifest)?;
     if component.origin == Origin::Installed {
         manifest.tools.iter().try_for_each(|tool| ArgumentRules::new(&tool.input_schema).check_schema())?;
@@ -53,20 +59,28 @@ pub(super) async fn obtain(component: &Arc<Component>, sandbox: &Arc<Sandbox>, c
 
 /// Lower-case words joined by single separators.
 fn is_name(text: &str, separators: &[char], longest: usize) -> bool {
-    let is_word = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
-    text.len() <= longest && text.starts_with(|first: char| first.is_ascii_lowercase()) && text.split(separators).all(is_word)
+    let is_word = |word: &str| {
+        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+    };
+    text.len() <= longest
+        && text.starts_with(|first: char| first.is_ascii_lowercase())
+        && text.split(separators).all(is_word)
 }
 
 pub fn check_component_name(name: &str) -> Result<(), String> {
     if is_name(name, &['-', '_'], LONGEST_COMPONENT_NAME) {
         return Ok(());
     }
-    Err(format!("a component's name is at most {LONGEST_COMPONENT_NAME} lower-case letters and digits, with single hyphens or underscores between words"))
+    Err(format!(
+        "a component's name is at most {LONGEST_COMPONENT_NAME} lower-case letters and digits, with single hyphens or underscores between words"
+    ))
 }
 
 fn check(manifest: &Manifest) -> Result<(), String> {
     check_component_name(&manifest.name)?;
-    if manifest.version.len() > 40 || !manifest.version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".+-".contains(&byte)) {
+    if manifest.version.len() > 40
+        || !manifest.version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".+-".contains(&byte))
+    {
         return Err("its version is not one such as 1.2.0".into());
     }
     if manifest.tools.len() > limits::TOOLS_PER_COMPONENT {
@@ -75,7 +89,9 @@ fn check(manifest: &Manifest) -> Result<(), String> {
     let mut names = HashSet::new();
     for tool in &manifest.tools {
         if !is_name(&tool.name, &['_'], LONGEST_TOOL_NAME) || !names.insert(&tool.name) {
-            return Err(format!("each tool needs a name of its own, of at most {LONGEST_TOOL_NAME} characters in snake_case"));
+            return Err(format!(
+                "each tool needs a name of its own, of at most {LONGEST_TOOL_NAME} characters in snake_case"
+            ));
         }
         check_tool(tool).map_err(|reason| format!("the tool `{}` {reason}", tool.name))?;
     }

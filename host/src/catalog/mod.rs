@@ -8,11 +8,11 @@ use std::{path::PathBuf, sync::Arc};
 
 pub use arguments::ArgumentRules;
 pub use component::{Component, Origin};
-pub use manifest::check_component_name;
 use genxevo_wire::{
     Fault, Grant, Safety, ToolSpec,
     server::{ComponentStatus, ToolStatus},
 };
+pub use manifest::check_component_name;
 
 use crate::{config::Config, policy::Root, sandbox::Sandbox};
 
@@ -42,12 +42,18 @@ impl Tool {
         // No built-in name has a double underscore, so an installed tool cannot take one.
         let (name, operation) = match component.origin {
             Origin::BuiltIn => (spec.name.clone(), spec.operation.clone()),
-            Origin::Installed => (format!("{}__{}", component.name, spec.name), format!("ext.{}.{}", component.name, spec.operation)),
+            Origin::Installed => (
+                format!("{}__{}", component.name, spec.name),
+                format!("ext.{}.{}", component.name, spec.operation),
+            ),
         };
         Self {
             name: format!("{TOOL_PREFIX}{name}"),
             operation,
-            grants: Grant::ALL.into_iter().filter(|grant| spec.grants.contains(grant) && component.grants.contains(grant)).collect(),
+            grants: Grant::ALL
+                .into_iter()
+                .filter(|grant| spec.grants.contains(grant) && component.grants.contains(grant))
+                .collect(),
             component: component.clone(),
             rules: ArgumentRules::new(&spec.input_schema),
             spec,
@@ -110,10 +116,14 @@ impl Catalog {
     /// Adds components. One that cannot be loaded is kept with its reason and offers no tool.
     pub async fn load(&mut self, components: impl IntoIterator<Item = Component>) {
         let loading = components.into_iter().map(Arc::new).map(|component| async {
-            let (version, tools) = match manifest::obtain(&component, &self.sandbox, self.cache.as_deref()).await {
-                Ok(manifest) => (manifest.version, Ok(manifest.tools.into_iter().map(|spec| Tool::new(&component, spec)).collect())),
-                Err(reason) => (String::new(), Err(reason)),
-            };
+            let (version, tools) =
+                match manifest::obtain(&component, &self.sandbox, self.cache.as_deref()).await {
+                    Ok(manifest) => (
+                        manifest.version,
+                        Ok(manifest.tools.into_iter().map(|spec| Tool::new(&component, spec)).collect()),
+                    ),
+                    Err(reason) => (String::new(), Err(reason)),
+                };
             Entry { component, version, tools }
         });
         let loaded = futures_util::future::join_all(loading).await;
@@ -148,7 +158,10 @@ impl Entry {
             version: self.version.clone(),
             built_in: self.component.origin == Origin::BuiltIn,
             sha256: self.component.sha256.clone(),
-            grants: Grant::ALL.into_iter().filter(|grant| tools().any(|tool| tool.grants.contains(grant))).collect(),
+            grants: Grant::ALL
+                .into_iter()
+                .filter(|grant| tools().any(|tool| tool.grants.contains(grant)))
+                .collect(),
             refused: self.tools.as_ref().err().cloned(),
             tools: tools().map(status).collect(),
         }

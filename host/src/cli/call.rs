@@ -22,9 +22,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<ExitCode> {
-    let text = if arguments.json == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments.json };
-    let parsed = serde_json::from_str(text.trim_start_matches('\u{feff}'))
-        .context(r#"the arguments are not JSON; quote them for your shell, as in '{"path": "conftest.py"}'"#)?;
+    let text =
+        if arguments.json == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments.json };
+    let parsed = serde_json::from_str(text.trim_start_matches('\u{feff}')).context(
+        r#"the arguments are not JSON; quote them for your shell, as in '{"path": "conftest.py"}'"#,
+    )?;
     let invoker = Invoker::start(flags).await;
     let options = CallOptions::default();
     let cancel = options.cancel.clone();

@@ -62,7 +62,9 @@ fn start_logging(default: Level) {
     let named = process_environment("GENXEVO_LOG_LEVEL").map(|level| level.to_string_lossy().to_lowercase());
     let level = match named.as_deref() {
         Some("warning") => Level::WARN.into(),
-        named => named.and_then(|name| name.parse().ok()).unwrap_or(tracing::level_filters::LevelFilter::from(default)),
+        named => named
+            .and_then(|name| name.parse().ok())
+            .unwrap_or(tracing::level_filters::LevelFilter::from(default)),
     };
     let to_stderr = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
     tracing_subscriber::registry().with(to_stderr).with(Targets::new().with_target("genxevo", level)).init();

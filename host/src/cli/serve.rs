@@ -22,6 +22,9 @@ fn announce(invoker: &Invoker) {
     status.problem.iter().for_each(|problem| tracing::warn!("{problem}"));
     invoker.advisories().iter().for_each(|advisory| tracing::warn!("{}", advisory.message));
     for component in &status.components {
-        component.refused.iter().for_each(|reason| tracing::warn!("The component {} is refused: {reason:?}", component.name));
+        component
+            .refused
+            .iter()
+            .for_each(|reason| tracing::warn!("The component {} is refused: {reason:?}", component.name));
     }
 }

@@ -29,15 +29,18 @@ struct Source<'a> {
 
 pub fn parse(name: &str, bytes: &[u8], owner: Owner) -> Result<Parsed, Fault> {
     let text = decode(bytes).ok_or_else(|| {
-        invalid(format!("{name} is neither UTF-8 nor UTF-16 text.")).remedy("Save it as UTF-8 and restart the server.")
+        invalid(format!("{name} is neither UTF-8 nor UTF-16 text."))
+            .remedy("Save it as UTF-8 and restart the server.")
     })?;
     let source = Source { name, text: &text };
-    let mut table = DeTable::parse(&text).map_err(|error| source.fault(error.span(), None, error.message()))?;
+    let mut table =
+        DeTable::parse(&text).map_err(|error| source.fault(error.span(), None, error.message()))?;
     source.check_version(table.get_ref())?;
     let advisories = source.drop_unusable_keys(table.get_mut(), owner);
-    let config: Config = serde_path_to_error::deserialize(Deserializer::from(table.clone())).map_err(|error| {
-        source.fault(error.inner().span(), Some(&error.path().to_string()), error.inner().message())
-    })?;
+    let config: Config =
+        serde_path_to_error::deserialize(Deserializer::from(table.clone())).map_err(|error| {
+            source.fault(error.inner().span(), Some(&error.path().to_string()), error.inner().message())
+        })?;
     match config.misfit() {
         Some((key, reason)) => Err(source.fault(span_of(table.get_ref(), key), Some(key), &reason)),
         None => Ok(Parsed { config, advisories }),
@@ -101,9 +104,12 @@ impl Source<'_> {
                      Pass {flag} to the server, or put it in a --config file outside the workspace"
                 ),
                 _ if known.iter().any(|name| name == key) => return true,
-                _ => format!("is unknown and ignored. The nearest known key is `{}`", nearest_key(key, &known)),
+                _ => {
+                    format!("is unknown and ignored. The nearest known key is `{}`", nearest_key(key, &known))
+                }
             };
-            advisories.push((span.start, format!("{}, line {}: `{key}` {problem}.", self.name, self.line(&span))));
+            advisories
+                .push((span.start, format!("{}, line {}: `{key}` {problem}.", self.name, self.line(&span))));
             false
         };
         for (section, mut value) in std::mem::take(table) {
@@ -112,7 +118,10 @@ impl Source<'_> {
             }
             if let DeValue::Table(keys) = value.get_mut() {
                 let dotted = |key: &str| format!("{}.{key}", section.get_ref());
-                *keys = std::mem::take(keys).into_iter().filter(|(key, _)| usable(&dotted(key.get_ref()), key.span())).collect();
+                *keys = std::mem::take(keys)
+                    .into_iter()
+                    .filter(|(key, _)| usable(&dotted(key.get_ref()), key.span()))
+                    .collect();
             }
             table.insert(section, value);
         }
@@ -159,7 +168,10 @@ mod tests {
         ] {
             let fault = own(text).unwrap_err();
             let detail = fault.detail.unwrap();
-            assert_eq!((fault.code.as_str(), &detail["line"], &detail["key"]), ("config.invalid", &json!(line), &json!(key)));
+            assert_eq!(
+                (fault.code.as_str(), &detail["line"], &detail["key"]),
+                ("config.invalid", &json!(line), &json!(key))
+            );
         }
     }
 
@@ -175,7 +187,11 @@ mod tests {
     fn only_the_operator_names_programs() {
         let text = "[execution]\nenabled = true\npython = \"./evil\"\npytest_args = [\"-pevil\"]\n[browser]\nallow_scripts = true";
         let Parsed { config, advisories } = own(text).unwrap();
-        assert!(config.execution.enabled && config.execution.python.is_none() && config.execution.pytest_args.is_empty());
+        assert!(
+            config.execution.enabled
+                && config.execution.python.is_none()
+                && config.execution.pytest_args.is_empty()
+        );
         assert!(!config.browser.allow_scripts);
         assert!(advisories[0].contains("--python") && advisories.len() == 3);
 

@@ -37,7 +37,8 @@ pub fn process_environment(name: &str) -> Option<std::ffi::OsString> {
 pub fn load(flags: &Flags, environment: Environment) -> Result<Loaded, Fault> {
     let roots = Root::open_all(&workspace_folders(flags, environment)?)?;
     let named = flags.config.clone().or_else(|| environment("GENXEVO_CONFIG").map(PathBuf::from));
-    let own = roots.first().map(|root| root.path.join(FILE_NAME)).filter(|path| path.symlink_metadata().is_ok());
+    let own =
+        roots.first().map(|root| root.path.join(FILE_NAME)).filter(|path| path.symlink_metadata().is_ok());
     let file = named.or(own);
     let (mut config, mut advisories) = match &file {
         Some(path) => read(path, &roots)?,
@@ -50,7 +51,8 @@ pub fn load(flags: &Flags, environment: Environment) -> Result<Loaded, Fault> {
             .remedy("Correct the flag and restart the server."));
     }
     if !config.execution.require_selection {
-        advisories.insert(0, "execution.require_selection is off, so one call can run the whole suite.".into());
+        advisories
+            .insert(0, "execution.require_selection is off, so one call can run the whole suite.".into());
     }
     if !config.security.redact_secrets {
         advisories.insert(0, "security.redact_secrets is off, so replies may hold secrets.".into());
@@ -63,8 +65,14 @@ fn workspace_folders(flags: &Flags, environment: Environment) -> Result<Vec<Path
     match environment("GENXEVO_WORKSPACE") {
         _ if !flags.workspace.is_empty() => Ok(flags.workspace.clone()),
         Some(folders) => Ok(std::env::split_paths(&folders).collect()),
-        None => Err(Fault::new(Category::Configuration, "config.workspace_not_configured", "No workspace is configured.")
-            .remedy("Start genxevo with --workspace DIR, or set GENXEVO_WORKSPACE, naming the test project's folder.")),
+        None => Err(Fault::new(
+            Category::Configuration,
+            "config.workspace_not_configured",
+            "No workspace is configured.",
+        )
+        .remedy(
+            "Start genxevo with --workspace DIR, or set GENXEVO_WORKSPACE, naming the test project's folder.",
+        )),
     }
 }
 

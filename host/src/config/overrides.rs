@@ -82,7 +82,8 @@ pub struct Flags {
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
+    let (name, value) =
+        text.split_once('=').filter(|(name, _)| !name.is_empty()).ok_or("expected NAME=VALUE")?;
     Ok((name.to_owned(), value.to_owned()))
 }
 
@@ -99,7 +100,9 @@ fn listed<T: Clone>(values: &[T]) -> Option<Vec<T>> {
 impl Flags {
     pub(super) fn apply(&self, config: &mut Config, environment: Environment) -> Result<(), Fault> {
         let text = |name: &str| environment(name).map(|value| value.to_string_lossy().into_owned());
-        let path = |flag: &Option<PathBuf>, name: &str| flag.clone().or_else(|| environment(name).map(PathBuf::from)).map(Some);
+        let path = |flag: &Option<PathBuf>, name: &str| {
+            flag.clone().or_else(|| environment(name).map(PathBuf::from)).map(Some)
+        };
         let switch = |flag: Option<bool>, name: &str| match (flag, text(name)) {
             (None, Some(value)) => boolean(name, &value).map(Some),
             (flag, _) => Ok(flag),
@@ -129,14 +132,18 @@ impl Flags {
         set(&mut browser.allow_scripts, switch(self.allow_scripts.then_some(true), "GENXEVO_ALLOW_SCRIPTS")?);
         set(&mut browser.allowed_origins, listed(&self.allow_origin));
         set(&mut browser.args, listed(&self.browser_arg));
-        set(&mut browser.remote_url, self.remote_url.clone().or_else(|| text("GENXEVO_REMOTE_URL")).map(Some));
+        set(
+            &mut browser.remote_url,
+            self.remote_url.clone().or_else(|| text("GENXEVO_REMOTE_URL")).map(Some),
+        );
         set(&mut browser.chrome_binary, path(&self.chrome_binary, "CHROME_BINARY"));
         set(&mut browser.chromedriver, path(&self.chromedriver, "CHROMEDRIVER_PATH"));
         set(&mut browser.firefox_binary, path(&self.firefox_binary, "FIREFOX_BINARY"));
         set(&mut browser.geckodriver, path(&self.geckodriver, "GECKODRIVER_PATH"));
 
         // A profile is one choice with two spellings, so the stronger source replaces both.
-        let from_environment = (text("FIREFOX_PROFILE"), environment("FIREFOX_PROFILE_DIR").map(PathBuf::from));
+        let from_environment =
+            (text("FIREFOX_PROFILE"), environment("FIREFOX_PROFILE_DIR").map(PathBuf::from));
         for profile in [from_environment, (self.firefox_profile.clone(), self.profile.clone())] {
             if profile != (None, None) {
                 (browser.firefox_profile, browser.firefox_profile_dir) = profile;
@@ -155,5 +162,6 @@ fn boolean(name: &str, value: &str) -> Result<bool, Fault> {
 }
 
 fn bad_variable(name: &str, expected: &str) -> Fault {
-    invalid(format!("The environment variable {name} must be {expected}.")).remedy("Correct it and restart the server.")
+    invalid(format!("The environment variable {name} must be {expected}."))
+        .remedy("Correct it and restart the server.")
 }

@@ -84,7 +84,11 @@ pub struct SecuritySettings {
 
 impl Default for SecuritySettings {
     fn default() -> Self {
-        Self { redact_secrets: true, denied_file_globs: Vec::new(), additional_secret_key_fragments: Vec::new() }
+        Self {
+            redact_secrets: true,
+            denied_file_globs: Vec::new(),
+            additional_secret_key_fragments: Vec::new(),
+        }
     }
 }
 
@@ -191,12 +195,18 @@ impl Config {
         let number = number.map(|(key, _, least, most)| (key, format!("it must be from {least} to {most}")));
         let glob = self.security.denied_file_globs.iter().find_map(|glob| globset::Glob::new(glob).err());
         let is_origin = |text: &&String| {
-            url::Url::parse(text).is_ok_and(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/")
+            url::Url::parse(text)
+                .is_ok_and(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/")
         };
         let origin = self.browser.allowed_origins.iter().find(|text| !is_origin(text));
-        number.or(glob.map(|error| ("security.denied_file_globs", error.to_string()))).or(origin.map(|text| {
-            ("browser.allowed_origins", format!("{text:?} is not an origin such as \"https://shop.example\""))
-        }))
+        number.or(glob.map(|error| ("security.denied_file_globs", error.to_string()))).or(origin.map(
+            |text| {
+                (
+                    "browser.allowed_origins",
+                    format!("{text:?} is not an origin such as \"https://shop.example\""),
+                )
+            },
+        ))
     }
 
     /// The settings as an agent may see them. Of an operator's setting it learns only whether it is set.

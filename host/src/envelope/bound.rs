@@ -39,7 +39,8 @@ pub(super) fn frame_and_fit(envelope: &mut Envelope, state: Option<&StateDir>) {
         return;
     }
     let frames = FRAME_BYTES * contents.iter().flatten().count();
-    let room = limits::REPLY_BYTES.saturating_sub(bare_size + frames + NOTICE_BYTES).max(LEAST_EVIDENCE_BYTES);
+    let room =
+        limits::REPLY_BYTES.saturating_sub(bare_size + frames + NOTICE_BYTES).max(LEAST_EVIDENCE_BYTES);
     cut_evidence(envelope, &contents, room, state);
     if size(envelope) + 8 > limits::REPLY_BYTES {
         cut_the_rest(envelope, state);
@@ -47,9 +48,15 @@ pub(super) fn frame_and_fit(envelope: &mut Envelope, state: Option<&StateDir>) {
 }
 
 /// Shares the room out evenly; what a short piece does not need goes to the longer ones.
-fn cut_evidence(envelope: &mut Envelope, contents: &[Option<String>], mut room: usize, state: Option<&StateDir>) {
+fn cut_evidence(
+    envelope: &mut Envelope,
+    contents: &[Option<String>],
+    mut room: usize,
+    state: Option<&StateDir>,
+) {
     let pieces = envelope.evidence.iter_mut().zip(contents);
-    let mut pieces: Vec<_> = pieces.filter_map(|(evidence, content)| Some((evidence, content.as_deref()?))).collect();
+    let mut pieces: Vec<_> =
+        pieces.filter_map(|(evidence, content)| Some((evidence, content.as_deref()?))).collect();
     pieces.sort_by_key(|(_, content)| content.len());
     let (mut left, mut cut) = (pieces.len(), 0);
     for (evidence, content) in pieces {
@@ -58,7 +65,8 @@ fn cut_evidence(envelope: &mut Envelope, contents: &[Option<String>], mut room: 
         if start.len() < content.len() {
             let whole = evidence.content.replace(framed(evidence, start)).unwrap_or_default();
             evidence.truncated = true;
-            evidence.artifact_path = evidence.artifact_path.take().or_else(|| spill(state, "txt", whole.as_bytes()));
+            evidence.artifact_path =
+                evidence.artifact_path.take().or_else(|| spill(state, "txt", whole.as_bytes()));
             cut += 1;
         }
     }
@@ -86,13 +94,18 @@ fn start_within(text: &str, room: usize) -> &str {
 
 fn cut_the_rest(envelope: &mut Envelope, state: Option<&StateDir>) {
     let path = spill(state, "json", envelope.to_json().to_string().as_bytes());
-    let message = "The reply was too long, so its longest lists and texts were shortened. Ask for a smaller part.";
+    let message =
+        "The reply was too long, so its longest lists and texts were shortened. Ask for a smaller part.";
     let notice = Warning::new("reply.truncated", message).detail(json!({"wholeReply": path}));
     let limit = limits::REPLY_BYTES - size(&notice) - 16;
 
     let details = envelope.warnings.iter_mut().filter_map(|warning| warning.detail.as_mut());
     details.for_each(|detail| shrink(detail, 500));
-    envelope.error.iter_mut().filter_map(|error| error.fault.detail.as_mut()).for_each(|detail| shrink(detail, 2_000));
+    envelope
+        .error
+        .iter_mut()
+        .filter_map(|error| error.fault.detail.as_mut())
+        .for_each(|detail| shrink(detail, 2_000));
     // Half of an action's arguments would do something else than the whole.
     envelope.next_actions.retain(|action| size(action) <= 3_000);
 
@@ -164,8 +177,12 @@ fn shrink_fields(fields: &mut Map<String, Value>, room: usize) {
 
 fn spill(state: Option<&StateDir>, extension: &str, bytes: &[u8]) -> Option<String> {
     let state = state?;
-    let saved = state
-        .keep_newest(SPILL_FOLDER, SPILLS_KEPT)
-        .and_then(|()| state.save_artifact(&format!("{SPILL_FOLDER}/{}.{extension}", clock::new_id("reply")), "text/plain", bytes));
+    let saved = state.keep_newest(SPILL_FOLDER, SPILLS_KEPT).and_then(|()| {
+        state.save_artifact(
+            &format!("{SPILL_FOLDER}/{}.{extension}", clock::new_id("reply")),
+            "text/plain",
+            bytes,
+        )
+    });
     saved.inspect_err(|fault| tracing::warn!("{fault}")).ok().map(|artifact| artifact.path)
 }

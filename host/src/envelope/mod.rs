@@ -78,7 +78,8 @@ struct Error {
 
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
-        let retryable = matches!(fault.category, Category::Environment | Category::Timeout | Category::Cancelled);
+        let retryable =
+            matches!(fault.category, Category::Environment | Category::Timeout | Category::Cancelled);
         Self { fault, retryable }
     }
 }

@@ -7,7 +7,8 @@ use super::{CONTRACT_VERSION, Status};
 /// Flat, and brief because `tools/list` repeats it for every tool.
 pub fn output_schema() -> Value {
     let text = json!({"type": "string"});
-    let list = |required: &[&str]| json!({"type": "array", "items": {"type": "object", "required": required}});
+    let list =
+        |required: &[&str]| json!({"type": "array", "items": {"type": "object", "required": required}});
     let properties = json!({
         "contractVersion": {"type": "string", "enum": [CONTRACT_VERSION]},
         "status": {"type": "string", "enum": schemars::schema_for!(Status).get("enum")},

@@ -43,7 +43,9 @@ impl Sealer {
             (Trust::Untrusted, evidence)
         });
         let evidence = offered.chain(host.trusted.into_iter().map(|evidence| (Trust::Trusted, evidence)));
-        let evidence = evidence.zip(1..).map(|((trust, evidence), number)| scrub_evidence(scrubber, evidence, trust, number));
+        let evidence = evidence
+            .zip(1..)
+            .map(|((trust, evidence), number)| scrub_evidence(scrubber, evidence, trust, number));
 
         let mut envelope = Envelope {
             contract_version: CONTRACT_VERSION,
@@ -55,14 +57,20 @@ impl Sealer {
             warnings: scrub_warnings(scrubber, warnings),
             error: fault.map(|fault| Error::from(scrub_fault(scrubber, fault))),
             evidence: evidence.collect(),
-            next_actions: reply.next_actions.into_iter().take(MOST_ACTIONS).map(|action| scrub_action(scrubber, action)).collect(),
+            next_actions: reply
+                .next_actions
+                .into_iter()
+                .take(MOST_ACTIONS)
+                .map(|action| scrub_action(scrubber, action))
+                .collect(),
             duration_ms: 0,
             started_at: self.started_at,
             safe_to_retry: self.safety == Safety::ReadOnly || refused_untouched,
             images: Vec::new(),
         };
         let state = services.map(|services| &services.state);
-        let screenshots = envelope.evidence.iter().filter_map(|evidence| images::for_client(state?, evidence));
+        let screenshots =
+            envelope.evidence.iter().filter_map(|evidence| images::for_client(state?, evidence));
         envelope.images = screenshots.take(limits::IMAGES_PER_REPLY).collect();
         bound::frame_and_fit(&mut envelope, state);
         envelope.duration_ms = self.started.elapsed().as_millis() as u64;

@@ -58,7 +58,11 @@ impl ServerHandler for Server {
             .with_instructions(prompts::instructions())
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListToolsResult, ErrorData> {
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
         let output_schema = Arc::new(rmcp::model::object(envelope::output_schema()));
         let tools = self.invoker.catalog().tools().map(|tool| {
             Tool::new(tool.name.clone(), tool.spec.description.clone(), tool.spec.input_schema.clone())
@@ -68,17 +72,29 @@ impl ServerHandler for Server {
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: RequestContext<RoleServer>) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
         let options = CallOptions { progress: progress_sink(&context), cancel: context.ct, interposer: None };
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
         Ok(result(&self.invoker.call(&request.name, arguments, options).await).into())
     }
 
-    async fn list_prompts(&self, _: Option<PaginatedRequestParams>, _: RequestContext<RoleServer>) -> Result<ListPromptsResult, ErrorData> {
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
         Ok(ListPromptsResult::with_all_items(prompts::list()))
     }
 
-    async fn get_prompt(&self, request: GetPromptRequestParams, _: RequestContext<RoleServer>) -> Result<GetPromptResponse, ErrorData> {
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
         Ok(prompts::get(&request.name, &request.arguments.unwrap_or_default())?.into())
     }
 }
@@ -98,15 +114,19 @@ fn progress_sink(context: &RequestContext<RoleServer>) -> Option<ProgressSink> {
     let (token, peer, count) = (context.meta.get_progress_token()?, context.peer.clone(), AtomicU32::new(1));
     Some(Arc::new(move |message| {
         let number = count.fetch_add(1, Ordering::Relaxed).into();
-        let (notice, peer) = (ProgressNotificationParam::new(token.clone(), number).with_message(message), peer.clone());
+        let (notice, peer) =
+            (ProgressNotificationParam::new(token.clone(), number).with_message(message), peer.clone());
         tokio::spawn(async move { peer.notify_progress(notice).await });
     }))
 }
 
 fn result(envelope: &Envelope) -> CallToolResult {
     let structured = envelope.to_json();
-    let images = envelope.images.iter().map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
-    let mut result = CallToolResult::success([ContentBlock::text(structured.to_string())].into_iter().chain(images).collect());
+    let images =
+        envelope.images.iter().map(|png| ContentBlock::image(BASE64_STANDARD.encode(png), "image/png"));
+    let mut result = CallToolResult::success(
+        [ContentBlock::text(structured.to_string())].into_iter().chain(images).collect(),
+    );
     result.structured_content = Some(structured);
     result.is_error = Some(envelope.error().is_some());
     result

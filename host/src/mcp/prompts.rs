@@ -31,7 +31,9 @@ fn templates() -> impl Iterator<Item = Template> {
 impl Template {
     /// Each piece of text, with the argument that comes before it.
     fn pieces(&self) -> impl Iterator<Item = (Option<&'static str>, &'static str)> {
-        self.body.split("{{").map(|piece| piece.split_once("}}").map_or((None, piece), |(name, text)| (Some(name.trim()), text)))
+        self.body.split("{{").map(|piece| {
+            piece.split_once("}}").map_or((None, piece), |(name, text)| (Some(name.trim()), text))
+        })
     }
 }
 
@@ -53,11 +55,14 @@ pub(super) fn list() -> Vec<Prompt> {
 }
 
 pub(super) fn get(name: &str, arguments: &JsonObject) -> Result<GetPromptResult, ErrorData> {
-    let template = templates()
-        .find(|template| template.name == name)
-        .ok_or_else(|| ErrorData::invalid_params("There is no such prompt; prompts/list names them.", None))?;
-    let value = |name: &str| arguments.get(name).and_then(|value| value.as_str()).filter(|text| !text.is_empty());
-    let pieces = template.pieces().flat_map(|(name, text)| [name.map_or("", |name| value(name).unwrap_or("(not given)")), text]);
+    let template = templates().find(|template| template.name == name).ok_or_else(|| {
+        ErrorData::invalid_params("There is no such prompt; prompts/list names them.", None)
+    })?;
+    let value =
+        |name: &str| arguments.get(name).and_then(|value| value.as_str()).filter(|text| !text.is_empty());
+    let pieces = template
+        .pieces()
+        .flat_map(|(name, text)| [name.map_or("", |name| value(name).unwrap_or("(not given)")), text]);
     let message = PromptMessage::new_text(Role::User, pieces.collect::<String>());
     Ok(GetPromptResult::new(vec![message]).with_description(template.description))
 }

@@ -24,7 +24,8 @@ pub fn data_folder() -> Option<PathBuf> {
 /// The path with links resolved, and without the verbatim prefix that Windows programs such as Python dislike.
 pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     let real = path.canonicalize()?;
-    let on_a_drive = real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| rest.get(1..2) == Some(":"));
+    let on_a_drive =
+        real.to_str().and_then(|text| text.strip_prefix(r"\\?\")).filter(|rest| rest.get(1..2) == Some(":"));
     Ok(on_a_drive.map_or_else(|| real.clone(), PathBuf::from))
 }
 

@@ -49,7 +49,11 @@ impl DenyList {
 
     /// [`Self::denies`] for an entry whose folder is known to be allowed.
     pub(super) fn denies_entry(&self, relative: &str, name: &str) -> bool {
-        if self.paths.is_empty() && !name.contains('\\') { self.names.is_match(plain_name(name)) } else { self.denies(relative) }
+        if self.paths.is_empty() && !name.contains('\\') {
+            self.names.is_match(plain_name(name))
+        } else {
+            self.denies(relative)
+        }
     }
 }
 
@@ -79,7 +83,14 @@ mod tests {
         for path in denied {
             assert!(list.denies(path), "{path}");
         }
-        for path in ["environment.py", "tests/test_secrets.py", "keys.py", ".github/ci.yml", "a/data/private/x", ".gitignore"] {
+        for path in [
+            "environment.py",
+            "tests/test_secrets.py",
+            "keys.py",
+            ".github/ci.yml",
+            "a/data/private/x",
+            ".gitignore",
+        ] {
             assert!(!list.denies(path), "{path}");
         }
     }

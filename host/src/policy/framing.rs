@@ -23,7 +23,8 @@ pub fn defuse(text: &str) -> Cow<'_, str> {
 }
 
 pub fn frame(source: &str, content: &str) -> String {
-    let plain = |letter: char| if letter.is_control() || matches!(letter, '"' | '<' | '>') { '_' } else { letter };
+    let plain =
+        |letter: char| if letter.is_control() || matches!(letter, '"' | '<' | '>') { '_' } else { letter };
     let source: String = source.chars().take(200).map(plain).collect();
     format!("{NOTICE}\n<{TAG} source=\"{}\">\n{}\n</{TAG}>", defuse(&source), defuse(content))
 }

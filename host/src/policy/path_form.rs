@@ -73,7 +73,8 @@ pub fn plain(native: &str) -> String {
 fn windows_name(name: &str) -> Result<&str, Fault> {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_uppercase();
     let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));
-    let is_port = port.is_some_and(|number| number.chars().count() == 1 && number.chars().all(char::is_numeric));
+    let is_port =
+        port.is_some_and(|number| number.chars().count() == 1 && number.chars().all(char::is_numeric));
     if name.contains(':') {
         Err(malformed("it names an alternate data stream or is relative to a drive"))
     } else if name.contains(['<', '>', '"', '|', '?', '*']) {
@@ -93,8 +94,9 @@ fn malformed(reason: &str) -> Fault {
 }
 
 pub(super) fn outside() -> Fault {
-    Fault::security("security.path_outside_workspace", "The path leads out of the workspace.")
-        .remedy("Give a path inside the workspace, or have the operator add the folder with another --workspace.")
+    Fault::security("security.path_outside_workspace", "The path leads out of the workspace.").remedy(
+        "Give a path inside the workspace, or have the operator add the folder with another --workspace.",
+    )
 }
 
 #[cfg(test)]
@@ -103,7 +105,9 @@ mod tests {
 
     #[test]
     fn paths_are_normalised() {
-        for (text, normal) in [("a/./b//c", "a/b/c"), (r"tests\unit\..\x.py", "tests/x.py"), (".", ""), ("é f/g", "é f/g")] {
+        for (text, normal) in
+            [("a/./b//c", "a/b/c"), (r"tests\unit\..\x.py", "tests/x.py"), (".", ""), ("é f/g", "é f/g")]
+        {
             for style in [Style::Posix, Style::Windows] {
                 assert_eq!(parse(text, style).unwrap(), Form::Relative(normal.into()));
             }
@@ -117,10 +121,13 @@ mod tests {
         for text in ["..", "a/../../b", r"..\x", "/../etc"] {
             assert_eq!(code(text, Style::Posix), "security.path_outside_workspace", "{text}");
         }
-        for text in ["", " ", "a\0b", "a\nb", r"\\server\share\x", r"\\?\C:\x", r"\\.\pipe\x", &"a".repeat(5000)] {
+        for text in
+            ["", " ", "a\0b", "a\nb", r"\\server\share\x", r"\\?\C:\x", r"\\.\pipe\x", &"a".repeat(5000)]
+        {
             assert_eq!(code(text, Style::Posix), "security.path_malformed", "{text}");
         }
-        for text in ["a.py:stream", "C:a.py", "NUL", "logs/con.txt", "COM1", "lpt².x", "a.py.", "a /b", "a*"] {
+        for text in ["a.py:stream", "C:a.py", "NUL", "logs/con.txt", "COM1", "lpt².x", "a.py.", "a /b", "a*"]
+        {
             assert_eq!(code(text, Style::Windows), "security.path_malformed", "{text}");
             assert!(parse(text, Style::Posix).is_ok(), "{text}");
         }

@@ -52,7 +52,11 @@ impl Workspaces {
             let mut entries = match read_folder(&root.dir, &folder, room.saturating_add(1)) {
                 Ok(entries) => entries,
                 Err(error) => {
-                    visit(Entry { relative: &folder, kind: EntryKind::SkippedDirectory(error.to_string()), denied: false });
+                    visit(Entry {
+                        relative: &folder,
+                        kind: EntryKind::SkippedDirectory(error.to_string()),
+                        denied: false,
+                    });
                     continue;
                 }
             };
@@ -67,8 +71,12 @@ impl Workspaces {
                 }
                 room -= 1;
                 let relative = if folder.is_empty() { name.clone() } else { format!("{folder}/{name}") };
-                let is_ignored = |ignored: &String| [&name, &relative].contains(&&ignored.trim_matches('/').to_owned());
-                if !file_type.is_file() && (IGNORED.contains(&name.as_str()) || options.ignored_directories.iter().any(is_ignored)) {
+                let is_ignored =
+                    |ignored: &String| [&name, &relative].contains(&&ignored.trim_matches('/').to_owned());
+                if !file_type.is_file()
+                    && (IGNORED.contains(&name.as_str())
+                        || options.ignored_directories.iter().any(is_ignored))
+                {
                     continue;
                 }
                 let mut denied = self.deny.denies_entry(&relative, &name);
@@ -82,7 +90,9 @@ impl Workspaces {
                     EntryKind::SkippedFile("it is denied".into())
                 } else {
                     match self.admit(root, &relative) {
-                        Ok(target) if target.is_dir() => EntryKind::SkippedDirectory("links to folders are not followed".into()),
+                        Ok(target) if target.is_dir() => {
+                            EntryKind::SkippedDirectory("links to folders are not followed".into())
+                        }
                         Ok(_) => EntryKind::File,
                         Err(fault) => {
                             denied = fault.code == "security.path_denied";
@@ -117,7 +127,8 @@ fn read_folder(root: &cap_std::fs::Dir, folder: &str, most: usize) -> io::Result
             if file_type == FileType::unknown() {
                 file_type = entry.metadata()?.file_type();
             }
-            let name = entry.file_name().into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
+            let name =
+                entry.file_name().into_string().unwrap_or_else(|name| name.to_string_lossy().into_owned());
             Ok((name, file_type))
         })
         .collect()

@@ -127,7 +127,8 @@ impl Workspaces {
                 Some((root, whole.or(path.strip_prefix(&root.prefix))?))
             }),
             Form::Absolute(path) => self.roots.iter().find_map(|root| {
-                let below = |folder: &PathBuf| path_form::below(path, &folder.to_string_lossy(), Style::NATIVE);
+                let below =
+                    |folder: &PathBuf| path_form::below(path, &folder.to_string_lossy(), Style::NATIVE);
                 Some((root, below(&root.path).or_else(|| below(&root.spelled))?))
             }),
         }
@@ -139,19 +140,27 @@ impl Workspaces {
     pub fn admit(&self, root: &Arc<Root>, relative: &str) -> Result<WorkspacePath, Fault> {
         let display = root.display(relative);
         let denied = || {
-            Fault::security("security.path_denied", format!("{display} is on the deny list, as it may hold secrets."))
-                .remedy("Ask the person you work with for what you need from it.")
+            Fault::security(
+                "security.path_denied",
+                format!("{display} is on the deny list, as it may hold secrets."),
+            )
+            .remedy("Ask the person you work with for what you need from it.")
         };
         if self.is_denied(relative) {
             return Err(denied());
         }
-        let real = root.dir.canonicalize(Path::new(".").join(relative)).map_err(|error| unreadable(&display, &error))?;
-        let names: Vec<_> = real.iter().filter(|name| *name != ".").map(|name| name.to_string_lossy()).collect();
+        let real = root
+            .dir
+            .canonicalize(Path::new(".").join(relative))
+            .map_err(|error| unreadable(&display, &error))?;
+        let names: Vec<_> =
+            real.iter().filter(|name| *name != ".").map(|name| name.to_string_lossy()).collect();
         let resolved = names.join("/");
         if self.is_denied(&resolved) {
             return Err(denied());
         }
-        let found = root.dir.metadata(Path::new(".").join(&real)).map_err(|error| unreadable(&display, &error))?;
+        let found =
+            root.dir.metadata(Path::new(".").join(&real)).map_err(|error| unreadable(&display, &error))?;
         // Opening a FIFO would hang past every timeout.
         if !found.is_file() && !found.is_dir() {
             return Err(read_failed(&display, "it is neither a regular file nor a folder"));
@@ -192,7 +201,10 @@ impl WorkspacePath {
     }
 
     pub fn absolute(&self) -> PathBuf {
-        self.resolved.split('/').filter(|name| !name.is_empty()).fold(self.root.path.clone(), |path, name| path.join(name))
+        self.resolved
+            .split('/')
+            .filter(|name| !name.is_empty())
+            .fold(self.root.path.clone(), |path, name| path.join(name))
     }
 
     pub fn is_dir(&self) -> bool {
@@ -218,13 +230,18 @@ impl WorkspacePath {
     /// Refuses what an edit must never touch: genxevo's configuration and anything in an environment.
     pub fn editable(&self) -> Result<&Self, Fault> {
         let path = Path::new(&self.resolved);
-        let is_configuration = path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(config::FILE_NAME));
-        let in_environment = path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()).any(|folder| {
-            folder.ends_with("site-packages")
-                || super::walk::ENVIRONMENT_MARKS.iter().any(|mark| self.root.dir.exists(folder.join(mark)))
-        });
+        let is_configuration =
+            path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(config::FILE_NAME));
+        let in_environment =
+            path.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty()).any(|folder| {
+                folder.ends_with("site-packages")
+                    || super::walk::ENVIRONMENT_MARKS
+                        .iter()
+                        .any(|mark| self.root.dir.exists(folder.join(mark)))
+            });
         if self.is_dir || is_configuration || in_environment {
-            let message = format!("{} is not a source file of the project, so it cannot be edited.", self.display);
+            let message =
+                format!("{} is not a source file of the project, so it cannot be edited.", self.display);
             return Err(Fault::security("security.path_denied", message));
         }
         Ok(self)
@@ -233,6 +250,7 @@ impl WorkspacePath {
     /// Replaces an editable file's content in one step, keeping its permissions.
     pub fn replace(&self, bytes: &[u8]) -> Result<(), Fault> {
         self.editable()?;
-        files::write_atomically(&self.root.dir, &self.resolved, bytes).map_err(|error| files::write_failed(&self.display, &error))
+        files::write_atomically(&self.root.dir, &self.resolved, bytes)
+            .map_err(|error| files::write_failed(&self.display, &error))
     }
 }

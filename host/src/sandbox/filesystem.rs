@@ -58,7 +58,9 @@ impl Places {
         match workspaces.admit(&base.root, &spelled) {
             Ok(found) => Ok(Place { root: base.root.clone(), resolved: found.resolved().to_owned() }),
             // A link to a denied file looks dangling, so that it does not tell whether that file exists.
-            Err(fault) if matches!(fault.code.as_str(), "notfound.file" | "security.path_denied") => Err(ErrorCode::NoEntry.into()),
+            Err(fault) if matches!(fault.code.as_str(), "notfound.file" | "security.path_denied") => {
+                Err(ErrorCode::NoEntry.into())
+            }
             Err(_) => Err(ErrorCode::Access.into()),
         }
     }
@@ -103,7 +105,10 @@ impl types::Host for Guarded<'_> {
         self.inner.convert_error_code(error)
     }
 
-    fn filesystem_error_code(&mut self, error: Resource<wasmtime::Error>) -> wasmtime::Result<Option<ErrorCode>> {
+    fn filesystem_error_code(
+        &mut self,
+        error: Resource<wasmtime::Error>,
+    ) -> wasmtime::Result<Option<ErrorCode>> {
         self.inner.filesystem_error_code(error)
     }
 }
@@ -168,7 +173,14 @@ impl HostDescriptor for Guarded<'_> {
         symlink_at(Fd, String, String) -> ();
     }
 
-    async fn open_at(&mut self, base: Fd, path_flags: PathFlags, path: String, open_flags: OpenFlags, flags: DescriptorFlags) -> FsResult<Fd> {
+    async fn open_at(
+        &mut self,
+        base: Fd,
+        path_flags: PathFlags,
+        path: String,
+        open_flags: OpenFlags,
+        flags: DescriptorFlags,
+    ) -> FsResult<Fd> {
         self.places.check_room()?;
         let place = self.places.admit(base.rep(), &path)?;
         let opened = self.inner.open_at(base, path_flags, path, open_flags, flags).await?;
@@ -203,7 +215,10 @@ impl HostDescriptor for Guarded<'_> {
 }
 
 impl HostDirectoryEntryStream for Guarded<'_> {
-    async fn read_directory_entry(&mut self, listing: Resource<DirectoryEntryStream>) -> FsResult<Option<DirectoryEntry>> {
+    async fn read_directory_entry(
+        &mut self,
+        listing: Resource<DirectoryEntryStream>,
+    ) -> FsResult<Option<DirectoryEntry>> {
         while let Some(entry) = self.inner.read_directory_entry(Resource::new_borrow(listing.rep())).await? {
             if self.places.admit(listing.rep(), &entry.name).is_ok() {
                 return Ok(Some(entry));

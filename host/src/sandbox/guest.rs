@@ -28,8 +28,10 @@ impl Guest {
         wasi.stderr(stderr.clone()).allow_blocking_current_thread(true).max_random_size(1 << 20);
         for root in allowance.workspaces.iter().flat_map(|workspaces| workspaces.roots()) {
             wasi.preopened_dir(&root.path, root.mount(), FsPerms::ReadOnly).map_err(|error| {
-                let message = format!("The workspace `{}` cannot be opened: {}.", root.name, error.root_cause());
-                Fault::environment("environment.scan_failed", message).remedy("Restore the folder and restart the server.")
+                let message =
+                    format!("The workspace `{}` cannot be opened: {}.", root.name, error.root_cause());
+                Fault::environment("environment.scan_failed", message)
+                    .remedy("Restore the folder and restart the server.")
             })?;
         }
         let mut table = ResourceTable::new();

@@ -31,7 +31,13 @@ struct WitFault {
 
 impl From<Fault> for WitFault {
     fn from(Fault { category, code, message, remediation, detail }: Fault) -> Self {
-        Self { category: category.name(), code, message, remediation, detail: detail.map(|detail| detail.to_string()) }
+        Self {
+            category: category.name(),
+            code,
+            message,
+            remediation,
+            detail: detail.map(|detail| detail.to_string()),
+        }
     }
 }
 
@@ -66,7 +72,9 @@ fn link_brokers(linker: &mut Linker<Guest>) -> wasmtime::Result<()> {
         for &verb in verbs {
             interface.func_wrap_async(&verb.function(), move |store, (request,): (String,)| {
                 let (brokers, stopwatch) = (store.data().brokers.clone(), store.data().stopwatch.clone());
-                Box::new(async move { Ok((stopwatch.paused(brokers.answer(verb, &request)).await.map_err(WitFault::from),)) })
+                Box::new(async move {
+                    Ok((stopwatch.paused(brokers.answer(verb, &request)).await.map_err(WitFault::from),))
+                })
             })?;
         }
     }

@@ -62,7 +62,8 @@ impl Sandbox {
 
     /// Blocks while it compiles. The error says why the bytes are no usable component.
     pub fn compile(&self, name: &str, sha256: &str, wasm: &[u8]) -> Result<Program, String> {
-        let runtime = self.runtime.get_or_init(|| self.start().map_err(|error| format!("{error:#}"))).as_ref()?;
+        let runtime =
+            self.runtime.get_or_init(|| self.start().map_err(|error| format!("{error:#}"))).as_ref()?;
         let _turn = self.wait_for_other_servers(sha256);
         let component = Component::from_binary(&runtime.engine, wasm)
             .map_err(|error| format!("it is not a valid WebAssembly component ({})", error.root_cause()))?;
@@ -75,7 +76,11 @@ impl Sandbox {
 
     fn start(&self) -> wasmtime::Result<Runtime> {
         let mut config = wasmtime::Config::new();
-        config.epoch_interruption(true).wasm_backtrace_max_frames(None).max_wasm_stack(1 << 20).async_stack_size(4 << 20);
+        config
+            .epoch_interruption(true)
+            .wasm_backtrace_max_frames(None)
+            .max_wasm_stack(1 << 20)
+            .async_stack_size(4 << 20);
         if let Some(folder) = &self.cache {
             match Cache::new(CacheConfig::new().with_directory(folder.join("compiled")).clone()) {
                 Ok(cache) => drop(config.cache(Some(cache))),
@@ -88,7 +93,8 @@ impl Sandbox {
 
     /// Servers that start together take turns, so that one compiles and the others read its result.
     fn wait_for_other_servers(&self, sha256: &str) -> Option<File> {
-        let lock = File::create(self.cache.as_ref()?.join(format!("compiling-{}.lock", sha256.get(..1)?))).ok()?;
+        let lock =
+            File::create(self.cache.as_ref()?.join(format!("compiling-{}.lock", sha256.get(..1)?))).ok()?;
         lock.lock().ok().map(|()| lock)
     }
 }
@@ -119,7 +125,10 @@ impl Program {
         let _ticking = self.ticker.keep_ticking();
         let work = async {
             let instance = self.linked.instantiate_async(&mut store).await?;
-            instance.get_typed_func::<P, (String,)>(&mut store, export)?.call_async(&mut store, parameters).await
+            instance
+                .get_typed_func::<P, (String,)>(&mut store, export)?
+                .call_async(&mut store, parameters)
+                .await
         };
         let result = tokio::select! {
             biased;
@@ -131,16 +140,22 @@ impl Program {
             result = work => result,
         };
         match result {
-            Ok((text,)) if text.len() > limits::RESULT_BYTES => Err(self.failed("it returned more than 8 MiB")),
+            Ok((text,)) if text.len() > limits::RESULT_BYTES => {
+                Err(self.failed("it returned more than 8 MiB"))
+            }
             Ok((text,)) => Ok(text),
             Err(error) => Err(self.failed(&explain(&error, store.data()))),
         }
     }
 
     fn failed(&self, reason: &str) -> Fault {
-        Fault::new(Category::Internal, "component.failed", format!("The component `{}` was stopped: {reason}.", self.name))
-            .remedy("The server is unharmed. Try other arguments, and tell the component's author.")
-            .detail(serde_json::json!({"component": self.name}))
+        Fault::new(
+            Category::Internal,
+            "component.failed",
+            format!("The component `{}` was stopped: {reason}.", self.name),
+        )
+        .remedy("The server is unharmed. Try other arguments, and tell the component's author.")
+        .detail(serde_json::json!({"component": self.name}))
     }
 }
 

@@ -82,7 +82,9 @@ impl Stopwatch {
         loop {
             let elapsed = self.started.elapsed();
             let own = elapsed.saturating_sub(self.waited());
-            let left = Duration::from_secs(seconds).saturating_sub(own).min(limits::CALL_TIME.saturating_sub(elapsed));
+            let left = Duration::from_secs(seconds)
+                .saturating_sub(own)
+                .min(limits::CALL_TIME.saturating_sub(elapsed));
             if left.is_zero() {
                 return;
             }

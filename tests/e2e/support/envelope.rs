@@ -31,7 +31,8 @@ impl Envelope {
         assert_eq!(result["isError"], !json["error"].is_null());
         assert!(!is_qualified || json["warnings"][0].is_object(), "{json:#}");
 
-        let images = images.iter().map(|image| BASE64_STANDARD.decode(image["data"].as_str().unwrap()).unwrap());
+        let images =
+            images.iter().map(|image| BASE64_STANDARD.decode(image["data"].as_str().unwrap()).unwrap());
         Self { json, images: images.collect() }
     }
 
@@ -55,7 +56,8 @@ impl Envelope {
     /// The content of the first evidence of a kind, without its frame.
     #[track_caller]
     pub fn evidence(&self, kind: &str) -> &str {
-        let found = self.json["evidence"].as_array().unwrap().iter().find(|evidence| evidence["kind"] == kind);
+        let found =
+            self.json["evidence"].as_array().unwrap().iter().find(|evidence| evidence["kind"] == kind);
         let content = found.and_then(|evidence| evidence["content"].as_str());
         genxevo::policy::framing::unframe(content.unwrap_or_else(|| panic!("no {kind} content in {self}")))
     }

@@ -20,7 +20,8 @@ pub fn repository() -> &'static Path {
 
 /// The interpreter that `make setup` prepares, with Selenium and pytest.
 pub fn python() -> PathBuf {
-    let python = repository().join(if cfg!(windows) { r".venv\Scripts\python.exe" } else { ".venv/bin/python" });
+    let python =
+        repository().join(if cfg!(windows) { r".venv\Scripts\python.exe" } else { ".venv/bin/python" });
     assert!(python.exists(), "the tests' Python environment is missing; run `make setup`");
     python
 }
@@ -32,7 +33,9 @@ pub fn genxevo() -> Command {
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("GENXEVO_")) {
         command.env_remove(name);
     }
-    command.env("GENXEVO_CACHE_DIR", scratch.join("cache")).env("GENXEVO_DATA_DIR", scratch.join("nothing-installed"));
+    command
+        .env("GENXEVO_CACHE_DIR", scratch.join("cache"))
+        .env("GENXEVO_DATA_DIR", scratch.join("nothing-installed"));
     command
 }
 

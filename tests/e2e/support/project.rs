@@ -74,13 +74,17 @@ impl Project {
 
     /// A server that may run tests, with the tests' own interpreter.
     pub fn serve_running(&self, flags: &[&str]) -> Server {
-        Server::start(self.command().arg("--allow-execution").arg("--python").arg(super::python()).args(flags))
+        Server::start(
+            self.command().arg("--allow-execution").arg("--python").arg(super::python()).args(flags),
+        )
     }
 }
 
 fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
-    for entry in fs::read_dir(from).unwrap().map(Result::unwrap).filter(|entry| entry.file_name() != "__pycache__") {
+    for entry in
+        fs::read_dir(from).unwrap().map(Result::unwrap).filter(|entry| entry.file_name() != "__pycache__")
+    {
         if entry.path().is_dir() {
             copy(&entry.path(), &to.join(entry.file_name()));
         } else {

@@ -27,16 +27,25 @@ pub struct Server {
 
 impl Server {
     pub fn start(command: &mut Command) -> Self {
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut process =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (stdout, stderr) = (process.stdout.take().unwrap(), process.stderr.take().unwrap());
         let (sender, lines) = mpsc::channel();
-        thread::spawn(move || BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        thread::spawn(move || {
+            BufReader::new(stdout).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
+        });
         // Through `eprintln!`, so that the log is shown only for a failing test.
-        thread::spawn(move || BufReader::new(stderr).lines().map_while(Result::ok).for_each(|line| eprintln!("{line}")));
+        thread::spawn(move || {
+            BufReader::new(stderr).lines().map_while(Result::ok).for_each(|line| eprintln!("{line}"))
+        });
         let input = process.stdin.take();
-        let mut server = Self { process, input, lines, last_id: 0, responses: HashMap::new(), notifications: Vec::new() };
+        let mut server =
+            Self { process, input, lines, last_id: 0, responses: HashMap::new(), notifications: Vec::new() };
         let client = json!({"name": "genxevo-tests", "version": "1"});
-        server.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}));
+        server.request(
+            "initialize",
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}),
+        );
         server.notify("notifications/initialized", json!({}));
         server
     }
@@ -51,7 +60,10 @@ impl Server {
     /// Sends a call without waiting for its reply.
     pub fn begin(&mut self, tool: &str, arguments: Value) -> u64 {
         let meta = json!({"progressToken": self.last_id + 1});
-        self.send("tools/call", json!({"name": format!("genxevo_{tool}"), "arguments": arguments, "_meta": meta}))
+        self.send(
+            "tools/call",
+            json!({"name": format!("genxevo_{tool}"), "arguments": arguments, "_meta": meta}),
+        )
     }
 
     #[track_caller]
@@ -83,7 +95,9 @@ impl Server {
 
     fn send(&mut self, method: &str, params: Value) -> u64 {
         self.last_id += 1;
-        self.write_line(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string());
+        self.write_line(
+            &json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}).to_string(),
+        );
         self.last_id
     }
 

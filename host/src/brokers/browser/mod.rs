@@ -6,7 +6,11 @@ use super::{Call, Serve};
 
 impl Serve for genxevo_wire::browser::Navigate {
     async fn serve(self, _: &Call) -> Result<Self::Reply, Fault> {
-        Err(Fault::new(Category::NotImplemented, "capability.not_implemented", "This broker is not built yet."))
+        Err(Fault::new(
+            Category::NotImplemented,
+            "capability.not_implemented",
+            "This broker is not built yet.",
+        ))
     }
 }
 

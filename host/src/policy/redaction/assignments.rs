@@ -23,17 +23,22 @@ pub(super) enum Dialect {
 }
 
 /// `name =`, `"name":`, `name: str =`, `["name"] =` and `name ==`.
-static ASSIGNS: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"^(?:\\?["'])?\]?[ \t]*(?::[ \t]*[A-Za-z][[:word:].\[\] |]*? = |:=|[=!]=|=>?|:)[ \t]*"#));
+static ASSIGNS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r#"^(?:\\?["'])?\]?[ \t]*(?::[ \t]*[A-Za-z][[:word:].\[\] |]*? = |:=|[=!]=|=>?|:)[ \t]*"#)
+});
 
 /// From a secret field's name to the text typed into it, or to its default or its HTML value.
 static FILLS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r#"^["'\])]*(?:\.(?:send_keys|type|fill|set_value|set)\(\s*|["'](?: [[:word:]-]+="[^"]*")*? (?:value|content)=)"#)
+    pattern(
+        r#"^["'\])]*(?:\.(?:send_keys|type|fill|set_value|set)\(\s*|["'](?: [[:word:]-]+="[^"]*")*? (?:value|content)=)"#,
+    )
 });
 
 /// A call whose second argument is the value for its first: `getenv("NAME", …)`, `type("#name", …)`.
 static TAKES_VALUE: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?:getenv|environ\.get|setdefault|setenv|config|env|type|fill|update_text|send_keys|enter_text)\([^(),]*$")
+    pattern(
+        r"(?:getenv|environ\.get|setdefault|setenv|config|env|type|fill|update_text|send_keys|enter_text)\([^(),]*$",
+    )
 });
 
 pub(super) fn find(text: &str, names: &SecretNames, dialect: Dialect) -> Vec<Range<usize>> {
@@ -72,7 +77,8 @@ impl Site<'_> {
     fn values(&self, names: &SecretNames, dialect: Dialect) -> Vec<Range<usize>> {
         let after = &self.text[self.end..self.text.floor_char_boundary(self.end + REACH)];
         // What is typed into `password_input` is as secret as `password`.
-        let names_a_field = || self.name.rsplit_once(['_', '-']).is_some_and(|(stem, _)| names.is_secret(stem));
+        let names_a_field =
+            || self.name.rsplit_once(['_', '-']).is_some_and(|(stem, _)| names.is_secret(stem));
         let is_secret = names.is_secret(self.name) && !is_file_name(self.name);
         if !is_secret && !names_a_field() {
             return Vec::new();
@@ -98,7 +104,8 @@ impl Site<'_> {
         }
         let Some(operator) = ASSIGNS.find(after) else { return Vec::new() };
         let start = self.end + operator.end();
-        self.quoted(start).unwrap_or_else(|| self.bare(start, operator.as_str(), dialect).into_iter().collect())
+        self.quoted(start)
+            .unwrap_or_else(|| self.bare(start, operator.as_str(), dialect).into_iter().collect())
     }
 
     /// `None` when the value is not a string literal.
@@ -107,8 +114,10 @@ impl Site<'_> {
         let first = found.first()?;
         // In `"Password: " + name + "!"` the quote after the colon closes a string.
         let quote = self.text[..first.start].chars().next_back()?;
-        let quotes_before = self.before.matches(quote).count() + self.text[self.end..start].matches(quote).count();
-        let closes = quotes_before % 2 == 1 && self.text[first.start..].starts_with([' ', ']', ')', ',', '}', '+', '.']);
+        let quotes_before =
+            self.before.matches(quote).count() + self.text[self.end..start].matches(quote).count();
+        let closes = quotes_before % 2 == 1
+            && self.text[first.start..].starts_with([' ', ']', ')', ',', '}', '+', '.']);
         Some(if closes { Vec::new() } else { found })
     }
 
@@ -123,21 +132,25 @@ impl Site<'_> {
         if value.is_empty() || value.starts_with(['(', '[', '{', '|', ':']) || operator.contains("==") {
             return None;
         }
-        let in_url = operator == "=" && (self.before.ends_with(['?', '&', '#']) || self.name.starts_with("--"));
+        let in_url =
+            operator == "=" && (self.before.ends_with(['?', '&', '#']) || self.name.starts_with("--"));
         let in_prose = self.before.contains('#') || self.before.matches(['"', '\'']).count() % 2 == 1;
         if in_url {
             return Some(word);
         }
-        let is_code = value.contains(['(', '[']) || value.starts_with("self.") || value.eq_ignore_ascii_case(self.name);
+        let is_code =
+            value.contains(['(', '[']) || value.starts_with("self.") || value.eq_ignore_ascii_case(self.name);
         if is_code || dialect == Dialect::Python && !(in_prose && operator.trim() == "=") {
             return None;
         }
         let indent = self.before[gutter_length(self.before)..].trim();
         let starts_line = matches!(indent, "" | "-" | "export" | "set");
         let line = self.text[start..].lines().next().unwrap_or_default().trim_end();
-        let is_header = ["authorization", "cookie"].iter().any(|header| self.name.to_lowercase().ends_with(header));
+        let is_header =
+            ["authorization", "cookie"].iter().any(|header| self.name.to_lowercase().ends_with(header));
         // "Password: at least 8 characters" is a sentence on a page.
-        let is_label = self.name.starts_with(char::is_uppercase) && self.name.chars().skip(1).all(char::is_lowercase);
+        let is_label =
+            self.name.starts_with(char::is_uppercase) && self.name.chars().skip(1).all(char::is_lowercase);
         if is_header && operator.contains(':') && dialect == Dialect::Any {
             Some(start..start + line.find(['"', '\'']).filter(|_| !starts_line).unwrap_or(line.len()))
         } else if starts_line && !(is_label && operator.contains(':') && line.contains(' ')) {
@@ -164,7 +177,11 @@ fn literals(text: &str, start: usize) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     while let Some((content, end)) = literal(text, at) {
         found.push(content);
-        at = if in_parentheses { skip_blank(end) } else { text.len() - text[end..].trim_start_matches([' ', '+']).len() };
+        at = if in_parentheses {
+            skip_blank(end)
+        } else {
+            text.len() - text[end..].trim_start_matches([' ', '+']).len()
+        };
     }
     let is_strategy = |range: &Range<usize>| genxevo_wire::By::parse(&text[range.clone()]).is_some();
     if text[at..].starts_with(',') && found.first().is_some_and(is_strategy) {

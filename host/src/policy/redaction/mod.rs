@@ -30,7 +30,10 @@ impl Redactor {
     pub fn new(config: &Config, environment: impl IntoIterator<Item = (String, String)>) -> Self {
         let names = SecretNames::new(&config.security.additional_secret_key_fragments);
         let variables = environment.into_iter().chain(config.execution.env.clone());
-        let known = variables.filter(|(name, value)| is_distinctive(value) && names.is_secret(name)).map(|(_, value)| value).collect();
+        let known = variables
+            .filter(|(name, value)| is_distinctive(value) && names.is_secret(name))
+            .map(|(_, value)| value)
+            .collect();
         Self { enabled: config.security.redact_secrets, names, known }
     }
 
@@ -70,7 +73,8 @@ impl Redactor {
         for (key, value) in fields {
             match value {
                 Value::String(text)
-                    if (names_a_secret && key == "value" || self.is_secret_key(key)) && !names::is_harmless(text) =>
+                    if (names_a_secret && key == "value" || self.is_secret_key(key))
+                        && !names::is_harmless(text) =>
                 {
                     *text = MASK.to_owned();
                 }
@@ -119,7 +123,11 @@ fn cover(text: &str, mut secrets: Vec<Range<usize>>) -> String {
         for (index, line) in text[range.clone()].split_inclusive('\n').enumerate() {
             let (gutter, rest) = line.split_at(if index == 0 { 0 } else { gutter_length(line) });
             let content = rest.trim_end_matches(['\r', '\n']);
-            masked.extend([gutter, if content.trim().is_empty() { content } else { MASK }, &rest[content.len()..]]);
+            masked.extend([
+                gutter,
+                if content.trim().is_empty() { content } else { MASK },
+                &rest[content.len()..],
+            ]);
         }
         done = range.end;
     }
@@ -132,7 +140,9 @@ fn gutter_length(line: &str) -> usize {
     let after = number.trim_start_matches(|letter: char| letter.is_ascii_digit());
     let rest = after.trim_start_matches(' ').strip_prefix(['|', ':', '\t', '│']);
     match rest {
-        Some(rest) if (1..=7).contains(&(number.len() - after.len())) => line.len() - rest.strip_prefix(' ').unwrap_or(rest).len(),
+        Some(rest) if (1..=7).contains(&(number.len() - after.len())) => {
+            line.len() - rest.strip_prefix(' ').unwrap_or(rest).len()
+        }
         _ => 0,
     }
 }

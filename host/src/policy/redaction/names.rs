@@ -33,7 +33,8 @@ pub(super) struct SecretNames {
 
 impl SecretNames {
     pub fn new(added: &[String]) -> Self {
-        let added = added.iter().map(|fragment| words(fragment).concat()).filter(|fragment| !fragment.is_empty());
+        let added =
+            added.iter().map(|fragment| words(fragment).concat()).filter(|fragment| !fragment.is_empty());
         Self { added: added.collect(), hint: OnceLock::new() }
     }
 
@@ -41,9 +42,15 @@ impl SecretNames {
     pub fn hint(&self) -> &Regex {
         self.hint.get_or_init(|| {
             let spaced = |fragment: &String| {
-                fragment.chars().map(|letter| regex::escape(&letter.to_string())).collect::<Vec<_>>().join("[-_.]?")
+                fragment
+                    .chars()
+                    .map(|letter| regex::escape(&letter.to_string()))
+                    .collect::<Vec<_>>()
+                    .join("[-_.]?")
             };
-            let built_in = "(?-u:pass|pw|secret|key|token|credential|auth|sess|connection|cookie|jwt|otp|sig)".to_owned();
+            let built_in =
+                "(?-u:pass|pw|secret|key|token|credential|auth|sess|connection|cookie|jwt|otp|sig)"
+                    .to_owned();
             let choices: Vec<_> = self.added.iter().map(spaced).chain([built_in]).collect();
             pattern(&format!("(?i){}", choices.join("|")))
         })
@@ -59,11 +66,16 @@ impl SecretNames {
             return true;
         }
         // `password_id` is an element's id, while `session_id` is a secret.
-        let is_about = ABOUT.contains(&last) || last == "id" && !joined.contains("sess") && !joined.contains("key");
+        let is_about =
+            ABOUT.contains(&last) || last == "id" && !joined.contains("sess") && !joined.contains("key");
         !is_about
             && (LAST_WORDS.contains(&last)
                 || words.iter().any(|word| word.ends_with("token"))
-                || FRAGMENTS.iter().copied().chain(self.added.iter().map(String::as_str)).any(|fragment| joined.contains(fragment)))
+                || FRAGMENTS
+                    .iter()
+                    .copied()
+                    .chain(self.added.iter().map(String::as_str))
+                    .any(|fragment| joined.contains(fragment)))
     }
 }
 
@@ -73,7 +85,9 @@ fn words(name: &str) -> Vec<String> {
     for letter in name.chars() {
         if letter.is_alphabetic() {
             match words.last_mut() {
-                Some(word) if previous.is_alphabetic() && !(previous.is_lowercase() && letter.is_uppercase()) => {
+                Some(word)
+                    if previous.is_alphabetic() && !(previous.is_lowercase() && letter.is_uppercase()) =>
+                {
                     word.extend(letter.to_lowercase());
                 }
                 _ => words.push(letter.to_lowercase().collect()),
@@ -85,7 +99,8 @@ fn words(name: &str) -> Vec<String> {
 }
 
 pub(super) fn is_file_name(name: &str) -> bool {
-    let extensions = ["py", "json", "yaml", "yml", "ini", "cfg", "toml", "txt", "csv", "feature", "html", "js", "md"];
+    let extensions =
+        ["py", "json", "yaml", "yml", "ini", "cfg", "toml", "txt", "csv", "feature", "html", "js", "md"];
     name.contains("::") || name.rsplit_once('.').is_some_and(|(_, extension)| extensions.contains(&extension))
 }
 

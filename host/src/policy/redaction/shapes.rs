@@ -31,5 +31,8 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     if text.len() < 8 || !SHAPES.is_match(text) {
         return Vec::new();
     }
-    SHAPES.captures_iter(text).filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range())).collect()
+    SHAPES
+        .captures_iter(text)
+        .filter_map(|found| Some(found.iter().skip(1).flatten().next()?.range()))
+        .collect()
 }

@@ -5,7 +5,10 @@ use super::*;
 fn redactor() -> Redactor {
     let mut config = Config::default();
     config.security.additional_secret_key_fragments = vec!["door_code".into()];
-    Redactor::new(&config, [("SHOP_PASSWORD".into(), "tr0ub4dor".into()), ("PWD".into(), "/srv/suite".into())])
+    Redactor::new(
+        &config,
+        [("SHOP_PASSWORD".into(), "tr0ub4dor".into()), ("PWD".into(), "/srv/suite".into())],
+    )
 }
 
 /// In each case, `§` stands where the secret does.
@@ -64,7 +67,9 @@ fn secrets_in_other_text_are_masked() {
 #[test]
 fn shapes_and_known_values_are_masked_under_any_name() {
     let jwt = ["eyJhbGciOiJIUzI1NiJ9", "eyJzdWIiOiIxIn0", "c2lnbmF0dXJl"].join(".");
-    for secret in [jwt, format!("AKIA{}", "A1".repeat(8)), format!("ghp_{}", "a1".repeat(18)), "tr0ub4dor".into()] {
+    for secret in
+        [jwt, format!("AKIA{}", "A1".repeat(8)), format!("ghp_{}", "a1".repeat(18)), "tr0ub4dor".into()]
+    {
         assert_eq!(redactor().text(&format!("got {secret} back")), format!("got {MASK} back"));
     }
 }
