@@ -29,6 +29,11 @@ pub struct Fingerprint {
     pub rect: Option<[i32; 4]>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub hidden: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub footer: bool,
+    /// Whether no other element of the page had its caption.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unique: bool,
     /// The names of its ancestors, nearest first.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub region: String,
@@ -144,10 +149,12 @@ impl Fingerprint {
 
     pub fn of(tree: &Tree, node: usize) -> Self {
         let row = tree.row(node);
-        let region = region(tree, node);
+        let (traits, region) = (Traits::of(tree, node), region(tree, node));
         Self {
             format_version: Self::FORMAT_VERSION,
-            traits: Traits::of(tree, node),
+            footer: in_footer(tree, node),
+            unique: is_unique(tree, node, &traits),
+            traits,
             path: clip(&tree.path(node), 600).to_owned(),
             rect: tree.page_box(node).map(|rect| rect.map(|length| length.round() as i32)),
             hidden: !tree.node(node).visible,
@@ -223,6 +230,23 @@ pub(crate) fn region(tree: &Tree, node: usize) -> String {
 pub(crate) fn near(tree: &Tree, node: usize, reach: usize) -> String {
     let texts = tree.texts_before(node).take(reach).chain(tree.texts_after(node).take(reach));
     texts.map(|text| clip(&tidy(&tree.node(text).text), 40).to_owned()).collect::<Vec<_>>().join(" | ")
+}
+
+pub(crate) fn in_footer(tree: &Tree, node: usize) -> bool {
+    let is_named = |above| tree.attribute(above, "id").is_some_and(|id| id.to_lowercase().contains("footer"));
+    tree.ancestors(node).take(60).any(|above| tree.role(above) == Some("contentinfo") || is_named(above))
+}
+
+/// An excerpt cannot show that a caption is unique, but pages seldom repeat anything except links and plain text.
+fn is_unique(tree: &Tree, node: usize, traits: &Traits) -> bool {
+    let is_plain = traits.kind() == Kind::Content && traits.id.is_empty() && traits.test_id.is_empty();
+    let is_apart = |&other: &usize| {
+        tree.tag(other) == traits.tag && !tree.contains(other, node) && !tree.contains(node, other)
+    };
+    let is_namesake = |other| Traits::of(tree, other).caption() == traits.caption();
+    !traits.caption().is_empty()
+        && !(tree.page().truncated && (traits.role == "link" || is_plain))
+        && !tree.elements().filter(is_apart).any(is_namesake)
 }
 
 pub(crate) fn is_sole(tree: &Tree, node: usize) -> bool {

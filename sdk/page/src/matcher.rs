@@ -60,7 +60,7 @@ impl<'a> Shortlist<'a> {
         entries.sort_by(|(one, _), (other, _)| other.total_cmp(one));
         let mut entries: Vec<_> = entries.into_iter().take(SHORTLIST).map(|(_, entry)| *entry).collect();
         for entry in &mut entries {
-            comparer.add_surroundings(entry.node, &mut entry.features);
+            comparer.add_surroundings(entry.node, &entry.profile, &mut entry.features);
             entry.objection = objections::find(&comparer, entry, many);
         }
         Self { tree, wanted, many, entries }

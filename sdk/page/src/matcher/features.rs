@@ -6,7 +6,7 @@ use super::profile::{Profile, Survey};
 use crate::{
     Fingerprint, Scope, Tree,
     aria::Kind,
-    fingerprint::{is_sole, near, region},
+    fingerprint::{in_footer, is_sole, near, region},
     stability::is_numbered,
     words::{Bag, Token, token},
 };
@@ -33,40 +33,46 @@ macro_rules! features {
 // Each line gives the prior weight, then the fitted one.
 features! {
     /// Always 1: how much evidence it takes to outweigh "gone".
-    Bias = -9.0, -7.0;
+    Bias = -9.0, -8.0;
     /// Shared words of text and accessible name, the rare ones counting most.
-    Wording = 4.0, 5.4;
+    Wording = 4.0, 4.7;
     /// The same text or accessible name, shared out among the elements that have it.
-    SameCaption = 3.0, 2.4;
+    SameCaption = 3.0, 3.6;
     /// The element had a caption, so that more agreement is to be expected.
-    HadCaption = -2.0, -4.1;
-    Link = 2.0, 1.9;
-    SameDestination = 2.0, 1.0;
+    HadCaption = -2.0, -4.0;
+    Link = 2.0, 2.8;
+    SameDestination = 2.0, 2.7;
     /// Both are links, so that more agreement is to be expected.
-    BothLinks = -2.0, -1.1;
+    BothLinks = -2.0, -2.1;
     /// Shared words of id, name and test id.
-    Names = 3.0, 2.7;
-    SameId = 3.0, 2.7;
+    Names = 3.0, 2.5;
+    SameId = 3.0, 2.4;
     Classes = 2.0, 1.0;
     /// Shared words, in whichever attribute or text they now stand.
-    AnyWords = 2.0, 1.0;
-    SameTag = 1.5, 1.2;
-    Place = 2.0, 3.7;
+    AnyWords = 2.0, 1.3;
+    SameTag = 1.5, 1.1;
+    Place = 3.0, 4.6;
     /// It lies many times further down the page, or up, as a footer's copy of a header link does.
     Displaced = -4.0, -5.8;
+    /// How far it has moved to the left or right.
+    Across = -2.0, -1.6;
+    /// Only one of the two is in a footer.
+    OtherEnd = -2.0, -3.9;
     Size = 1.5, 1.2;
     Path = 1.5, 0.8;
-    Neighbours = 2.0, 1.1;
-    Region = 1.5, 0.9;
-    SameName = 4.0, 4.6;
+    Neighbours = 2.0, 1.6;
+    /// Its words are those that stood next to the element, so it may be the neighbour.
+    WasNeighbour = -3.0, -3.5;
+    Region = 1.5, 0.8;
+    SameName = 4.0, 4.2;
     SameTestId = 7.0, 7.0;
     /// Shared words of placeholder, title, `data-*` and the like.
-    Details = 2.0, 2.2;
+    Details = 2.0, 2.1;
     /// Both are the only control of their type in their form.
     Sole = 3.0, 3.0;
     SameRow = 6.0, 6.0;
     /// One is a control and the other is not, or is a control of another sort.
-    OtherKind = -2.0, -1.0;
+    OtherKind = -2.0, -1.5;
     /// It was displayed and is not.
     Hidden = -3.0, -3.0;
     /// It lies outside the frame, shadow root or element in which the test searched.
@@ -179,13 +185,16 @@ impl<'a> Comparer<'a> {
         let mut features = self.traits(&self.profile, profile);
         features[Feature::Hidden] = (!self.wanted.hidden && !self.tree.node(node).visible).into();
         features[Feature::OutOfReach] = (!self.scope.reaches(self.tree, node)).into();
-        let drawn = |rect: &[f32; 4]| rect.iter().all(|length| length.is_finite()) && rect[2] + rect[3] > 0.0;
-        let old = self.wanted.rect.map(|rect| rect.map(|length| length as f32));
-        if let (Some(old), Some(new)) = (old.filter(drawn), self.tree.page_box(node).filter(drawn)) {
+        if let Some((old, new)) = self.boxes(node) {
             features[Feature::Place] = closeness(old, new);
-            features[Feature::Displaced] = displacement(old[1], new[1]);
             let ratio = |old: f32, new: f32| old.min(new).max(1.0) / old.max(new).max(1.0);
             features[Feature::Size] = ratio(old[2], new[2]) * ratio(old[3], new[3]);
+        }
+        // What a list or a marked piece of content shows is data, and may well differ next time.
+        let old = &self.wanted.traits;
+        let is_marked = old.role != "heading" && !(old.id.is_empty() && old.test_id.is_empty());
+        if self.is_list() || (old.kind() == Kind::Content && is_marked) {
+            features[Feature::HadCaption] /= 2.0;
         }
         let resembles = features[Feature::AnyWords] > 0.0 || features[Feature::SameTag] > 0.0;
         if resembles && self.needs_row(profile) {
@@ -198,11 +207,43 @@ impl<'a> Comparer<'a> {
     pub fn needs_row(&self, profile: &Profile) -> bool {
         let is_common =
             |caption| self.survey.count(caption) > 1.0 && self.profile.captions().any(|own| own == caption);
-        let is_list = self.scope.many || self.wanted.many;
+
         let is_control = self.wanted.traits.kind() != Kind::Content;
         self.wanted.row.is_some()
-            && !is_list
+            && !self.is_list()
             && (self.wanted.repeated || (is_control && profile.captions().any(is_common)))
+    }
+
+    fn is_list(&self) -> bool {
+        self.scope.many || self.wanted.many
+    }
+
+    fn boxes(&self, node: usize) -> Option<([f32; 4], [f32; 4])> {
+        let drawn = |rect: &[f32; 4]| rect.iter().all(|length| length.is_finite()) && rect[2] + rect[3] > 0.0;
+        let old = self.wanted.rect.map(|rect| rect.map(|length| length as f32));
+        Some((old.filter(drawn)?, self.tree.page_box(node).filter(drawn)?))
+    }
+
+    /// Distance speaks against a candidate only because it may be a copy, so what cannot be one is spared.
+    fn add_distance(&self, node: usize, features: &mut Features) {
+        let is_same = |feature| features[feature] == 1.0;
+        let is_identified =
+            [Feature::SameId, Feature::SameTestId, Feature::SameName].into_iter().any(is_same);
+        if is_identified
+            || (self.wanted.unique && is_same(Feature::SameCaption))
+            || features[Feature::SameRow] > 0.0
+        {
+            return;
+        }
+        let in_footer = in_footer(self.tree, node);
+        features[Feature::OtherEnd] = (in_footer != self.wanted.footer).into();
+        if let Some((old, new)) = self.boxes(node) {
+            features[Feature::Across] = ((old[0] - new[0]).abs() / 1000.0).min(1.0);
+            // A footer moves with the length of its page.
+            if !(in_footer && self.wanted.footer) {
+                features[Feature::Displaced] = displacement(old[1], new[1]);
+            }
+        }
     }
 
     fn row_agreement(&self, node: usize) -> f32 {
@@ -210,7 +251,11 @@ impl<'a> Comparer<'a> {
         wanted.agreement(&self.tree.cells(row))
     }
 
-    pub fn add_surroundings(&self, node: usize, features: &mut Features) {
+    pub fn add_surroundings(&self, node: usize, profile: &Profile, features: &mut Features) {
+        self.add_distance(node, features);
+        if !self.is_list() {
+            features[Feature::WasNeighbour] = profile.wording.share_in(&self.near, |_| 1.0);
+        }
         let near = Bag::prose([near(self.tree, node, 4).as_str()]);
         features[Feature::Neighbours] = self.near.share_in(&near, |word| self.survey.rarity(word));
         features[Feature::Region] = self.region.likeness(&self.region_of(node), |_| 1.0);
@@ -224,11 +269,12 @@ impl<'a> Comparer<'a> {
     }
 }
 
-/// 1 in the same place, and a half at 100 pixels. Far down a page, content above moves things further.
+/// 1 in the same place, and a half at 200 pixels. Far down a page, content above moves things further.
 fn closeness(old: [f32; 4], new: [f32; 4]) -> f32 {
-    let slack = 1.0 + old[1].min(new[1]).max(0.0) / 300.0;
-    let distance = (old[0] - new[0]).hypot((old[1] - new[1]) / slack);
-    1.0 / (1.0 + distance / 100.0)
+    let depth = |top: f32| 700.0 * (top.max(0.0) / (top.max(0.0) + 700.0));
+    let centre = |rect: [f32; 4]| rect[0] + rect[2] / 2.0;
+    let across = (old[0] - new[0]).abs().min((centre(old) - centre(new)).abs());
+    1.0 / (1.0 + across.hypot(depth(old[1]) - depth(new[1])) / 200.0)
 }
 
 /// 0 at the same depth of the page, and 1 when one is about seven times as deep as the other.

@@ -78,13 +78,24 @@ fn new_wrappers_do_not_take_the_place_of_the_element() {
 
 #[test]
 fn a_moved_element_is_followed() {
-    let filler = "<p>One</p><p>Two</p><p>Three</p><p>Four</p><p>Five</p><p>Six</p>";
+    let filler = "<p>Some text</p>".repeat(60);
     let before =
         format!(r#"<p><button id="export" it>Export orders</button><button>Print</button></p>{filler}"#);
     let after = format!(
         r#"<p><button>Print</button></p>{filler}<aside><button id="csv" it>Export orders</button></aside>"#
     );
     expect(Verdict::Found, &before, &after);
+}
+
+#[test]
+fn a_far_copy_of_a_link_does_not_stand_in_for_it() {
+    let rest = "<p>Some text</p>".repeat(60) + r#"<footer><a href="/sale">Sale</a></footer>"#;
+    let mut seen = sighting(&format!(r#"<p><a href="/sale" it>Sale</a></p>{rest}"#));
+    assert_eq!(ranked(&Fingerprint::of_sighting(&seen), &rest).0.verdict, Verdict::Gone);
+    // An excerpt does not reach the copy.
+    seen.page.nodes.truncate(seen.node + 5);
+    seen.page.truncated = true;
+    assert_eq!(ranked(&Fingerprint::of_sighting(&seen), &rest).0.found(), None);
 }
 
 #[test]

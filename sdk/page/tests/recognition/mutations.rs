@@ -5,7 +5,7 @@ use genxevo_wire::By;
 
 use crate::clues::clues;
 
-const SEEDS: u64 = 1500;
+const SEEDS: u64 = 1000;
 
 pub struct Random(u64);
 

@@ -30,7 +30,8 @@ pub struct Element {
 
 impl Element {
     pub fn fingerprint(&self) -> Fingerprint {
-        let capture = Capture::of([(0, self)]);
+        let mut capture = Capture::of([(0, self)]);
+        capture.page.truncated = true;
         let node = capture.indexes.keys().next().copied().unwrap_or_default();
         let alone = Fingerprint::of(&Tree::new(&capture.page), node);
         // Whether it was its form's only control cannot be told from one element.
