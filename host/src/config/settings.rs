@@ -54,6 +54,10 @@ pub struct ExecutionSettings {
     pub enabled: bool,
     pub require_selection: bool,
     pub default_timeout_seconds: u64,
+    /// How long a test waits at its failure under `holdOnFailure`.
+    pub hold_seconds: u64,
+    /// What stored runs may take up before the oldest are pruned.
+    pub storage_budget_mb: u64,
     pub project_dir: String,
     pub python: Option<PathBuf>,
     pub pytest_args: Vec<String>,
@@ -66,6 +70,8 @@ impl Default for ExecutionSettings {
             enabled: false,
             require_selection: true,
             default_timeout_seconds: 600,
+            hold_seconds: 300,
+            storage_budget_mb: 500,
             project_dir: ".".into(),
             python: None,
             pytest_args: Vec::new(),
@@ -187,6 +193,8 @@ impl Config {
             ("workspace.max_scan_depth", self.workspace.max_scan_depth as u64, 1, 256),
             ("workspace.max_scan_entries", self.workspace.max_scan_entries as u64, 1, 10_000_000),
             ("execution.default_timeout_seconds", self.execution.default_timeout_seconds, 1, 86_400),
+            ("execution.hold_seconds", self.execution.hold_seconds, 1, 86_400),
+            ("execution.storage_budget_mb", self.execution.storage_budget_mb, 1, 1_000_000),
             ("repair.max_cycles_per_failure", self.repair.max_cycles_per_failure.into(), 1, 100),
             ("components.timeout_seconds", self.components.timeout_seconds, 1, 600),
             ("components.memory_mb", self.components.memory_mb as u64, 16, 4_000),

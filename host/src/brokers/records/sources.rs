@@ -1,0 +1,252 @@
+//! The sources of a run: a list of hashes in its folder, and their contents in `sources/`.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use genxevo_wire::{Fault, records::Sources};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{
+    runs,
+    source_files::{self, Found, SourceFile, is_code},
+    stored,
+};
+use crate::{Services, files};
+
+const CONTENTS: &str = "sources";
+const CURRENT: &str = "current-sources.json";
+const OUTPUTS: &str = "outputs.json";
+const LARGEST_CONTENT: u64 = 2 << 20;
+
+type Hashes = BTreeMap<String, String>;
+
+/// Files that runs have written, and that are therefore not sources.
+#[derive(Default, Serialize, Deserialize)]
+struct Outputs {
+    /// pytest was seen to write these.
+    written: BTreeSet<String>,
+    /// These only appeared during a run, so each is a source again once someone edits it.
+    appeared: Hashes,
+}
+
+impl Outputs {
+    /// Damage here only makes more files count as sources, until the next run has written them again.
+    fn read(services: &Services) -> Self {
+        stored::read(services, OUTPUTS).ok().flatten().unwrap_or_default()
+    }
+
+    fn contain(&self, path: &str, hash: &str) -> bool {
+        self.written.contains(path) || self.appeared.get(path).is_some_and(|known| known == hash)
+    }
+
+    /// Sorts the differences between a run's start and its end into outputs and edits, and returns the edits.
+    fn learn(&mut self, start: &mut Hashes, end: &Hashes, written: &BTreeSet<String>) -> Vec<String> {
+        let mut edits = Vec::new();
+        for (path, hash) in end {
+            let (before, is_written) = (start.get(path), written.contains(path));
+            if is_written && !is_code(path) {
+                self.written.insert(path.clone());
+            } else if before == Some(hash) || self.contain(path, hash) {
+                continue;
+            } else if self.appeared.contains_key(path) && !is_code(path)
+                || before.is_none() && (is_written || !is_code(path))
+            {
+                self.appeared.insert(path.clone(), hash.clone());
+            } else {
+                edits.push(path.clone());
+                continue;
+            }
+            start.remove(path);
+        }
+        edits.extend(start.keys().filter(|path| !end.contains_key(*path)).cloned());
+        self.appeared.retain(|path, _| end.contains_key(path));
+        edits
+    }
+}
+
+fn identified(files: Hashes) -> Sources {
+    let listing: String = files.iter().map(|(path, hash)| format!("{path}\0{hash}\0")).collect();
+    Sources { sources_id: files::sha256(listing.as_bytes()), files }
+}
+
+/// Held from storing contents until a list names them, so that pruning does not take them away between.
+pub fn lock(services: &Services) -> Result<File, Fault> {
+    services.state.lock("sources.lock")
+}
+
+/// The sources as they are now, with their contents stored.
+pub struct Snapshot {
+    pub sources: Sources,
+    found: Found,
+    _lock: File,
+}
+
+impl Snapshot {
+    pub fn take(services: &Services) -> Result<Self, Fault> {
+        let (found, _lock) = (source_files::find(services)?, lock(services)?);
+        let (outputs, mut hashes) = (Outputs::read(services), Hashes::new());
+        let mut kept: BTreeSet<_> = services.state.list(CONTENTS)?.into_iter().collect();
+        for file in &found.files {
+            let path = file.root.display(&file.relative);
+            let Some((hash, content)) =
+                read_file(file).ok().filter(|(hash, _)| !outputs.contain(&path, hash))
+            else {
+                continue;
+            };
+            if let Some(content) = content.filter(|_| !file.is_denied && kept.insert(hash.clone())) {
+                services.state.write(&format!("{CONTENTS}/{hash}"), &content)?;
+            }
+            hashes.insert(path, hash);
+        }
+        Ok(Self { sources: identified(hashes), found, _lock })
+    }
+
+    pub fn save_for(self, services: &Services, run_id: &str) -> Result<Sources, Fault> {
+        stored::write(services, &runs::path(run_id, "sources.json"), &self.sources)?;
+        Ok(self.sources)
+    }
+
+    /// Python matches bytecode to its source by size and whole seconds, so a quick edit could run stale.
+    /// Returns whether all of it could be removed.
+    pub fn remove_bytecode(&self) -> bool {
+        let mut is_clean = true;
+        for (root, folders) in &self.found.python_folders {
+            let caches = folders
+                .iter()
+                .filter_map(|folder| root.dir.read_dir(Path::new(folder).join("__pycache__")).ok());
+            for entry in caches
+                .flatten()
+                .flatten()
+                .filter(|entry| entry.file_name().to_string_lossy().ends_with(".pyc"))
+            {
+                is_clean &=
+                    entry.remove_file().err().is_none_or(|error| error.kind() == io::ErrorKind::NotFound);
+            }
+        }
+        is_clean
+    }
+}
+
+/// A file's hash, and its content unless that is too large to keep.
+fn read_file(file: &SourceFile) -> io::Result<(String, Option<Vec<u8>>)> {
+    let mut opened = file.root.dir.open(&file.relative)?;
+    let (mut hasher, mut chunk, mut size) = (Sha256::new(), Vec::new(), 0);
+    loop {
+        chunk.clear();
+        let length = opened.by_ref().take(LARGEST_CONTENT).read_to_end(&mut chunk)? as u64;
+        hasher.update(&chunk);
+        size += length;
+        if length < LARGEST_CONTENT {
+            let hash = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+            return Ok((hash, (size == length).then_some(chunk)));
+        }
+    }
+}
+
+/// Takes what a run wrote out of its sources. Returns them, and those that were edited while it ran.
+pub fn settle(
+    services: &Services,
+    run_id: &str,
+    start: Sources,
+    written: &BTreeSet<String>,
+) -> Result<(Sources, Vec<String>), Fault> {
+    let hash = |file: &SourceFile| Some((file.root.display(&file.relative), read_file(file).ok()?.0));
+    let end: Hashes = source_files::find(services)?.files.iter().filter_map(hash).collect();
+    let _lock = lock(services)?;
+    let (mut outputs, mut files) = (Outputs::read(services), start.files);
+    let edits = outputs.learn(&mut files, &end, written);
+    stored::write(services, OUTPUTS, &outputs)?;
+    let sources = identified(files);
+    if sources.sources_id != start.sources_id {
+        stored::write(services, &runs::path(run_id, "sources.json"), &sources)?;
+    }
+    Ok((sources, edits))
+}
+
+/// A file that a later run showed to be an output is left out here too, or it would look like an edit.
+pub fn run_sources(services: &Services, run_id: &str) -> Result<Sources, Fault> {
+    runs::check_exists(services, run_id)?;
+    let mut files = stored::read_required::<Sources>(services, &runs::path(run_id, "sources.json"))?.files;
+    let outputs = Outputs::read(services);
+    files.retain(|path, _| !outputs.written.contains(path));
+    Ok(identified(files))
+}
+
+/// The id of [`run_sources`], where it can differ from the one that the run stored.
+pub(super) fn revised_id(services: &Services, run_id: &str) -> Option<String> {
+    let can_differ = !Outputs::read(services).written.is_empty();
+    Some(can_differ.then(|| run_sources(services, run_id))?.ok()?.sources_id)
+}
+
+pub fn current_sources(services: &Services) -> Result<Sources, Fault> {
+    let snapshot = Snapshot::take(services)?;
+    if stored::read(services, CURRENT).ok().flatten().as_ref() != Some(&snapshot.sources) {
+        stored::write(services, CURRENT, &snapshot.sources)?;
+    }
+    Ok(snapshot.sources)
+}
+
+/// A source's exact bytes; `None` for one that is known by hash alone.
+pub fn read_source(services: &Services, sha256: &str) -> Result<Option<Vec<u8>>, Fault> {
+    if sha256.len() != 64 || !sha256.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+        return Err(Fault::invalid("sha256 must be 64 hexadecimal digits."));
+    }
+    let file = format!("{CONTENTS}/{sha256}");
+    match services.state.read(&file)? {
+        Some(bytes) if files::sha256(&bytes) != sha256 => {
+            // The next snapshot stores it again.
+            services.state.remove_all(&file)?;
+            Err(stored::corrupt(&file, "its content does not match its hash"))
+        }
+        content => Ok(content),
+    }
+}
+
+/// Removes the contents that no remaining list names.
+pub(super) fn remove_unused(services: &Services) -> Result<(), Fault> {
+    let _lock = lock(services)?;
+    let lists = runs::ids(services)?.into_iter().map(|run_id| runs::path(&run_id, "sources.json"));
+    let mut used = BTreeSet::new();
+    for list in lists.chain([CURRENT.to_owned()]) {
+        match stored::read::<Sources>(services, &list) {
+            Ok(sources) => used.extend(sources.into_iter().flat_map(|sources| sources.files.into_values())),
+            Err(fault) if fault.code == "environment.record_corrupt" => {}
+            Err(fault) => return Err(fault),
+        }
+    }
+    let unused = services.state.list(CONTENTS)?.into_iter().filter(|hash| !used.contains(hash));
+    unused.into_iter().try_for_each(|hash| services.state.remove_all(&format!("{CONTENTS}/{hash}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn hashes(pairs: &[(&str, &str)]) -> Hashes {
+        pairs.iter().map(|(path, hash)| ((*path).into(), (*hash).into())).collect()
+    }
+
+    #[test]
+    fn what_a_run_writes_is_an_output_unless_it_is_the_suites_code() {
+        let mut start = hashes(&[("page.py", "1"), ("users.csv", "1"), ("report.xml", "1"), ("old.py", "1")]);
+        let end = hashes(&[
+            ("page.py", "2"),
+            ("users.csv", "2"),
+            ("report.xml", "2"),
+            ("saved.json", "2"),
+            ("new.py", "2"),
+        ]);
+        let mut outputs = Outputs::default();
+        let edits = outputs.learn(&mut start, &end, &["page.py".into(), "report.xml".into()].into());
+
+        assert_eq!(edits, ["new.py", "page.py", "users.csv", "old.py"]);
+        assert_eq!(start, hashes(&[("page.py", "1"), ("users.csv", "1"), ("old.py", "1")]));
+        assert!(outputs.contain("report.xml", "3") && outputs.contain("saved.json", "2"));
+        assert!(!outputs.contain("saved.json", "3"), "an edit makes it a source again");
+    }
+}

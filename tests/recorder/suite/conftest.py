@@ -1,0 +1,10 @@
+import pytest
+
+import browsers
+
+
+@pytest.fixture(scope="session")
+def driver():
+    driver = browsers.start()
+    yield driver
+    driver.quit()
