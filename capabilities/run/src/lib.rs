@@ -44,7 +44,7 @@ pub fn component() -> Component {
     );
     Component::new("run", env!("CARGO_PKG_VERSION"))
         .tool(run_tests.grants([Grant::Runner, Grant::Records, Grant::Workspace]))
-        .tool(get_run.grants([Grant::Runner, Grant::Records, Grant::Workspace]))
+        .tool(get_run.grants([Grant::Cancel, Grant::Records, Grant::Workspace]))
         .tool(compare_runs.grants([Grant::Records]))
 }
 

@@ -3,6 +3,7 @@
 mod envelope;
 mod project;
 mod server;
+mod shop;
 
 use std::{
     path::{Path, PathBuf},
@@ -13,6 +14,7 @@ use std::{
 pub use envelope::Envelope;
 pub use project::Project;
 pub use server::Server;
+pub use shop::Shop;
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
