@@ -12,6 +12,12 @@ documents! {
         pub problem: Option<Fault>,
         /// The interpreter's packages, by their `dist-info` names.
         pub packages: Vec<Package>,
+        /// False when the interpreter's folders of packages were not found, so that `packages` says nothing.
+        #[serde(default)]
+        pub packages_known: bool,
+        /// `linux`, `macos` or `windows`.
+        #[serde(default)]
+        pub system: String,
         pub programs: Vec<Program>,
         /// The workspace path in which pytest starts.
         pub project_dir: String,
@@ -23,6 +29,9 @@ documents! {
         pub version: Option<String>,
         /// Why this one was chosen.
         pub reason: String,
+        /// The environments that were not chosen, each with its reason.
+        #[serde(default)]
+        pub passed_over: Vec<String>,
     }
 
     pub struct Package {

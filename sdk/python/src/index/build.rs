@@ -6,35 +6,29 @@ use genxevo_sdk::text::{clip, count};
 
 use super::LocatorIndex;
 use crate::{
-    Problem, SourceText, Syntax, Unclassified, Unreadable,
+    Module, Problem, SourceText, Syntax, Unclassified, Unreadable,
     names::Files,
     selector::speaks_of_locators,
     sites::{self, Cursor, Findings, Found, Label, users::Wanted},
     tables::{self, Node},
 };
 
+type Read<'a> = dyn Fn(&str) -> Result<SourceText, Unreadable> + 'a;
+type Observe<'a> = dyn FnMut(&str, &SourceText, &Module) + 'a;
+
 impl LocatorIndex {
+    /// The first reading alone, so without users. It shows each parsed module to `observe`.
+    pub fn survey(paths: Vec<String>, read: &Read, observe: &mut Observe) -> Self {
+        let paths = readable(paths);
+        let (findings, problems) = read_definitions(&Files::new(&paths, read), &|_| true, observe);
+        Self { problems, ..Self::conclude(findings, HashSet::new(), &|_| true) }
+    }
+
     /// Indexes the locators of the `chosen` files. Names are followed, and users found, in all of `paths`.
-    pub fn build(
-        mut paths: Vec<String>,
-        chosen: &dyn Fn(&str) -> bool,
-        read: &dyn Fn(&str) -> Result<SourceText, Unreadable>,
-    ) -> Self {
-        paths.retain(|path| Syntax::of(path).is_some());
-        paths.sort();
-        paths.dedup();
+    pub fn build(paths: Vec<String>, chosen: &dyn Fn(&str) -> bool, read: &Read) -> Self {
+        let paths = readable(paths);
         let files = Files::new(&paths, read);
-        let (mut findings, mut problems) = (Findings::default(), Vec::new());
-        for path in &paths {
-            let problem = match Syntax::of(path) {
-                Some(Syntax::Python) => read_module(&files, path, &mut findings),
-                Some(syntax) if chosen(path) => read_table(&files, path, syntax, &mut findings),
-                _ => Ok(None),
-            };
-            let set_aside = |reason| Problem { path: path.clone(), line: None, message: format!("{reason}") };
-            problems
-                .extend(problem.unwrap_or_else(|reason| Some(set_aside(reason))).filter(|_| chosen(path)));
-        }
+        let (mut findings, problems) = read_definitions(&files, chosen, &mut |_, _, _| {});
         let used = used_literals(&findings.found);
         findings.found.retain(|found| is_chosen(found, chosen));
         let wanted = Wanted::of(&mut findings);
@@ -92,6 +86,31 @@ impl LocatorIndex {
     }
 }
 
+fn readable(mut paths: Vec<String>) -> Vec<String> {
+    paths.retain(|path| Syntax::of(path).is_some());
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
+fn read_definitions(
+    files: &Files,
+    chosen: &dyn Fn(&str) -> bool,
+    observe: &mut Observe,
+) -> (Findings, Vec<Problem>) {
+    let (mut findings, mut problems) = (Findings::default(), Vec::new());
+    for path in files.paths {
+        let problem = match Syntax::of(path) {
+            Some(Syntax::Python) => read_module(files, path, &mut findings, observe),
+            Some(syntax) if chosen(path) => read_table(files, path, syntax, &mut findings),
+            _ => Ok(None),
+        };
+        let set_aside = |reason| Problem { path: path.clone(), line: None, message: format!("{reason}") };
+        problems.extend(problem.unwrap_or_else(|reason| Some(set_aside(reason))).filter(|_| chosen(path)));
+    }
+    (findings, problems)
+}
+
 /// A file of constants has a part in the locators that other files make of them.
 fn is_chosen(found: &Found, chosen: &dyn Fn(&str) -> bool) -> bool {
     chosen(&found.definition.path) || found.definition.parts.iter().any(|part| chosen(&part.path))
@@ -108,8 +127,14 @@ fn used_literals(found: &[Found]) -> HashSet<(String, usize)> {
     borrowed.map(|part| (part.path.clone(), part.span.start)).collect()
 }
 
-fn read_module(files: &Files, path: &str, findings: &mut Findings) -> Result<Option<Problem>, Unreadable> {
+fn read_module(
+    files: &Files,
+    path: &str,
+    findings: &mut Findings,
+    observe: &mut Observe,
+) -> Result<Option<Problem>, Unreadable> {
     let (file, module) = files.parse(path, (files.read)(path)?)?;
+    observe(path, &file.source, &module);
     let errors = module.errors();
     let problem = errors.first().map(|first| Problem {
         path: path.to_owned(),

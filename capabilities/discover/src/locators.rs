@@ -1,0 +1,171 @@
+//! `read_locators`
+
+use genxevo_python::{
+    Definition, Form, LocatorIndex, Piece, Syntax,
+    brittle::{self, Flaw, FlawKind},
+};
+use genxevo_sdk::{
+    paging,
+    prelude::*,
+    text::{clip, count},
+    wire::workspace::ResolvePath,
+};
+
+use crate::{
+    paths,
+    tree::{Tree, problem_warnings},
+};
+
+const BUDGET: usize = 13_000;
+const UNCLASSIFIED_BUDGET: usize = 2_500;
+const MAX_VALUE_CHARACTERS: usize = 1_500;
+const MAX_USERS: usize = 5;
+/// When a query leaves this few locators, each shows more of its users.
+const FEW: usize = 3;
+const MAX_USERS_OF_FEW: usize = 60;
+
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Arguments {
+    /// A file or folder
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
+    /// Part of a name or value
+    #[serde(skip_serializing_if = "Option::is_none")]
+    query: Option<String>,
+    /// Only brittle and invalid ones
+    #[serde(skip_serializing_if = "Option::is_none")]
+    flawed: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cursor: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry<'a> {
+    path: &'a str,
+    line: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    by: By,
+    value: String,
+    dynamic: bool,
+    form: Form,
+    /// Where the value is written, if that is elsewhere.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value_at: Option<Line<'a>>,
+    users: Vec<Line<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_users: Option<usize>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    flaws: &'a [Flaw],
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    path: &'a str,
+    line: u32,
+}
+
+pub fn read(host: &Host, arguments: Arguments) -> Result<Reply, Fault> {
+    let cursors = arguments.cursor.as_deref().map(|cursor| cursor.split_once('.').unwrap_or((cursor, "")));
+    let (cursor, unclassified_cursor) = (cursors.map(|both| both.0), cursors.map(|both| both.1));
+    let offsets = (paging::offset(cursor)?, paging::offset(unclassified_cursor)?);
+    let (mut tree, scope) = scan(host, arguments.path.clone())?;
+    let files = std::mem::take(&mut tree.listing.files);
+    let index = LocatorIndex::build(files, &|path| paths::is_within(path, &scope), &|path| tree.read(path));
+
+    let query = arguments.query.as_deref().unwrap_or_default().to_lowercase();
+    let is_asked = |text: &str| query.is_empty() || text.to_lowercase().contains(&query);
+    let only_flawed = arguments.flawed == Some(true);
+    let asked = index
+        .definitions()
+        .iter()
+        .filter(|it| is_asked(&it.value) || it.name.as_deref().is_some_and(is_asked));
+    let locators: Vec<_> =
+        asked.map(|it| (it, flaws(it))).filter(|(_, flaws)| !only_flawed || !flaws.is_empty()).collect();
+    let unclassified: Vec<_> =
+        index.unclassified().iter().filter(|it| !only_flawed && is_asked(&it.text)).collect();
+
+    let max_users = if locators.len() <= FEW { MAX_USERS_OF_FEW } else { MAX_USERS };
+    let room = if offsets.0 < locators.len() { UNCLASSIFIED_BUDGET } else { BUDGET };
+    let doubts = paging::slice(&unclassified, unclassified_cursor, room)?;
+    let entries = locators.iter().map(|(definition, flaws)| entry(definition, flaws, max_users));
+    let page = paging::slice(entries, cursor, BUDGET.saturating_sub(json!(doubts.items).to_string().len()))?;
+    let has_more = page.next_cursor.is_some() || doubts.next_cursor.is_some();
+    let next_cursor =
+        has_more.then(|| format!("{}.{}", offsets.0 + page.items.len(), offsets.1 + doubts.items.len()));
+
+    let invalid = locators.iter().filter(|(_, flaws)| flaws.iter().any(Flaw::is_invalid)).count();
+    let brittle = locators.iter().filter(|(_, flaws)| !flaws.is_empty()).count() - invalid;
+    let files = locators.chunk_by(|one, other| one.0.path == other.0.path).count();
+    let summary = format!(
+        "Found {} in {}: {invalid} invalid and {brittle} brittle, with {} more unclassified.",
+        count(locators.len(), "locator"),
+        count(files, "file"),
+        unclassified.len(),
+    );
+    let totals = json!({
+        "locators": locators.len(), "files": files, "invalid": invalid, "brittle": brittle,
+        "unclassified": unclassified.len(),
+    });
+    let mut reply = Reply::success(summary)
+        .data(json!({"locators": page.items, "unclassified": doubts.items, "totals": totals}));
+    if let Some(cursor) = next_cursor {
+        let next = json!(Arguments { cursor: Some(cursor.clone()), ..arguments });
+        reply = reply.data(json!({"nextCursor": cursor})).next(
+            "genxevo_read_locators",
+            "The list goes on.",
+            next,
+        );
+    }
+    tree.listing.skipped.retain(|skipped| paths::is_within(&skipped.path, &scope));
+    Ok(problem_warnings(index.problems()).into_iter().fold(tree.report(reply), Reply::partial))
+}
+
+/// Scans the whole workspace, since constants and users can be anywhere, and makes sure of the part asked for.
+fn scan(host: &Host, path: Option<String>) -> Result<(Tree, String), Fault> {
+    let asked = path.map(|path| host.ask(&ResolvePath { path })).transpose()?;
+    let mut tree = Tree::scan(host, None)?;
+    let Some(asked) = asked.filter(|asked| asked.path != ".") else { return Ok((tree, String::new())) };
+    if asked.is_directory {
+        tree.include(host, &asked.path)?;
+    } else if Syntax::of(&asked.path).is_some() {
+        tree.listing.files.push(asked.path.clone());
+    } else {
+        return Err(Fault::invalid(format!("{} is not a Python, JSON, YAML or INI file.", asked.path))
+            .remedy("Name such a file or a folder, or read this one with genxevo_read_project_file."));
+    }
+    Ok((tree, paths::folder(&asked.path).to_owned()))
+}
+
+fn flaws(definition: &Definition) -> Vec<Flaw> {
+    let sample =
+        definition.pieces.iter().map(|piece| if let Piece::Text(text) = piece { text.as_str() } else { "1" });
+    let mut flaws = brittle::check(&Locator::new(definition.by, sample.collect::<String>()));
+    // A hole can hold any syntax, and SeleniumBase translates additions of its own.
+    let is_translated = definition.form == Form::SeleniumBase
+        && [":contains(", "::shadow"].iter().any(|addition| definition.value.contains(addition));
+    flaws.retain(|flaw| flaw.kind != FlawKind::Syntax || !(definition.dynamic || is_translated));
+    flaws.iter_mut().for_each(|flaw| flaw.reason = clip(&flaw.reason, 200));
+    flaws
+}
+
+fn entry<'a>(definition: &'a Definition, flaws: &'a [Flaw], max_users: usize) -> Entry<'a> {
+    let literal = definition.literal.as_ref().filter(|literal| {
+        literal.path != definition.path || !(definition.line..=definition.end_line).contains(&literal.line)
+    });
+    let users = definition.users.iter().take(max_users);
+    Entry {
+        path: &definition.path,
+        line: definition.line,
+        name: definition.name.as_deref().map(|name| clip(name, 200)),
+        by: definition.by,
+        value: clip(&definition.value, MAX_VALUE_CHARACTERS),
+        dynamic: definition.dynamic,
+        form: definition.form,
+        value_at: literal.map(|literal| Line { path: &literal.path, line: literal.line }),
+        users: users.map(|user| Line { path: &user.path, line: user.line }).collect(),
+        more_users: definition.users.len().checked_sub(max_users).filter(|more| *more > 0),
+        flaws,
+    }
+}
