@@ -3,6 +3,8 @@
 #![allow(clippy::print_stdout, reason = "a command's result belongs on stdout; `serve` prints nothing there")]
 
 mod call;
+mod demo;
+mod repair;
 mod serve;
 
 use std::process::ExitCode;
@@ -29,6 +31,10 @@ pub struct CommandLine {
 enum Command {
     /// Call one tool and print its envelope
     Call(call::Arguments),
+    /// Run tests, and find new locators for the broken ones; with --apply, edit and verify them
+    Repair(repair::Arguments),
+    /// Watch a repair of the bundled example shop, in a temporary folder
+    Demo(demo::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -50,6 +56,8 @@ async fn run(command: Option<Command>, flags: Flags) -> anyhow::Result<ExitCode>
     match command {
         None => serve::run(&flags).await,
         Some(Command::Call(arguments)) => call::run(arguments, &flags).await,
+        Some(Command::Repair(arguments)) => repair::run(arguments, &flags).await,
+        Some(Command::Demo(arguments)) => demo::run(arguments, &flags).await,
     }
 }
 

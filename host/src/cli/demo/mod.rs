@@ -1,0 +1,163 @@
+//! `genxevo demo`: the repair loop on the example shop. The edits are found as on any other project.
+
+mod python;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, ExitCode},
+    time::Duration,
+};
+
+use anyhow::{Context, bail, ensure};
+use genxevo_wire::runner::StartRun;
+use include_dir::{Dir, include_dir};
+use serde_json::json;
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio_util::sync::CancellationToken;
+
+use super::repair::{
+    self, INTERRUPTED, Outcome,
+    tools::{self, Tools},
+};
+use crate::{
+    config::{BrowserKind, Flags},
+    platform::process::ProcessTree,
+};
+
+static SHOP: Dir = include_dir!("$CARGO_MANIFEST_DIR/../tests/shop");
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Only these tests of the shop's suite
+    #[arg(default_value = "tests")]
+    selection: Vec<String>,
+}
+
+pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<ExitCode> {
+    let browser = choose_browser(flags.browser)?;
+    let python = python::choose(flags).await?;
+    let interrupt = tools::watch_for_interrupt();
+    let folder = tempfile::Builder::new()
+        .prefix("genxevo-demo-")
+        .tempdir()
+        .context("cannot make a temporary folder")?;
+    unpack(&SHOP, folder.path()).context("cannot write the example shop")?;
+    let (mut shop, url) = start_shop(&python, folder.path()).await?;
+
+    let suite = folder.path().join("suite");
+    let mut flags = Flags {
+        workspace: vec![suite.clone()],
+        allow_execution: Some(true),
+        allow_edits: Some(true),
+        python: Some(python),
+        ..flags.clone()
+    };
+    flags.env.extend([("SHOP_URL".into(), url.clone()), ("SHOP_BROWSER".into(), browser.into())]);
+    let request = StartRun { selection: arguments.selection, ..StartRun::default() };
+    let outcome = both_releases(&flags, &request, &url, interrupt.clone()).await;
+    shop.kill().await;
+    let outcome = match outcome {
+        Err(_) if interrupt.is_cancelled() => return Ok(INTERRUPTED.into()),
+        outcome => outcome?,
+    };
+
+    let _ = folder.keep();
+    print!("{outcome}");
+    println!("The suite, with the edits: {}", suite.display());
+    if let Some(error) = outcome.error {
+        bail!("{error}");
+    }
+    if outcome.interrupted {
+        return Ok(INTERRUPTED.into());
+    }
+    if !outcome.green {
+        println!(
+            "What still fails needs more than a new locator; the shop's README.md lists what release 2 changed."
+        );
+    }
+    let program = std::env::current_exe().unwrap_or_else(|_| "genxevo".into());
+    let server = json!({"command": program, "args": ["--workspace", "/path/to/your/tests", "--allow-execution", "--allow-edits"]});
+    println!(
+        "\nTo give an agent these tools, add this to your MCP client's configuration, such as .mcp.json:\n"
+    );
+    println!("{:#}", json!({"mcpServers": {"genxevo": server}}));
+    Ok(ExitCode::SUCCESS)
+}
+
+async fn both_releases(
+    flags: &Flags,
+    request: &StartRun,
+    url: &str,
+    interrupt: CancellationToken,
+) -> anyhow::Result<Outcome> {
+    let tools = Tools::start(flags, interrupt).await;
+    let outcome = async {
+        tools.say(&format!("1. The example shop is at {url}, on release 1. A passing run records its elements."));
+        tools.doing("Running the suite");
+        let run = tools.run(json!({"selection": request.selection})).await?;
+        tools.say(&run.summary);
+        let failure = run.tests.iter().find_map(|test| Some((&test.id, &test.diagnosis.as_ref()?.summary)));
+        let reason = failure.map(|(id, summary)| format!(" {id}: {summary}")).unwrap_or_default();
+        ensure!(run.green, "The suite should be green on release 1.{reason} `genxevo doctor` checks the browser and its driver.");
+
+        deploy(url).await.context("cannot switch the shop to release 2")?;
+        tools.say("\n2. Release 2 is out, with a redesign and some real defects. This is `genxevo repair --apply`:");
+        Ok(repair::mend(&tools, request, true).await)
+    }
+    .await;
+    tools.finish().await;
+    outcome
+}
+
+/// The value of `SHOP_BROWSER`. The suite finds its driver on PATH.
+fn choose_browser(wanted: Option<BrowserKind>) -> anyhow::Result<&'static str> {
+    let browsers =
+        [(BrowserKind::Chrome, "chrome", "chromedriver"), (BrowserKind::Firefox, "firefox", "geckodriver")];
+    let allowed: Vec<_> =
+        browsers.iter().filter(|(kind, ..)| wanted.is_none_or(|wanted| wanted == *kind)).collect();
+    allowed.iter().find(|(.., driver)| which::which(driver).is_ok()).map(|(_, name, _)| *name).with_context(
+        || {
+            let drivers: Vec<_> = allowed.iter().map(|(.., driver)| *driver).collect();
+            format!(
+                "the demo needs a browser and {} on PATH; `genxevo doctor` says how to install them",
+                drivers.join(" or ")
+            )
+        },
+    )
+}
+
+fn unpack(folder: &Dir, root: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(root.join(folder.path()))?;
+    folder.files().try_for_each(|file| fs::write(root.join(file.path()), file.contents()))?;
+    // What running the suite in a checkout left there when this binary was built.
+    let is_litter = |name: &str| name.starts_with('.') || name == "__pycache__" || name == "artifacts";
+    let mut wanted = folder
+        .dirs()
+        .filter(|dir| !dir.path().file_name().is_some_and(|name| is_litter(&name.to_string_lossy())));
+    wanted.try_for_each(|dir| unpack(dir, root))
+}
+
+async fn start_shop(python: &Path, root: &Path) -> anyhow::Result<(ProcessTree, String)> {
+    let script: PathBuf = [root, Path::new("app"), Path::new("server.py")].iter().collect();
+    let mut shop = ProcessTree::spawn(Command::new(python).arg("-B").arg(script).args(["--port", "0"]))
+        .context("cannot start the example shop")?;
+    shop.stderr = None;
+    let mut lines = BufReader::new(shop.stdout.take().context("the example shop has no output")?).lines();
+    match tokio::time::timeout(Duration::from_secs(60), lines.next_line()).await {
+        Ok(Ok(Some(url))) if url.starts_with("http://") => Ok((shop, url)),
+        _ => bail!("the example shop did not start; it needs a free port on 127.0.0.1"),
+    }
+}
+
+/// By hand, because an HTTP client would need a TLS provider and could be sent to a proxy.
+async fn deploy(url: &str) -> anyhow::Result<()> {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    let mut stream = tokio::net::TcpStream::connect(url.trim_start_matches("http://")).await?;
+    stream.write_all(b"POST /deploy/2 HTTP/1.0\r\n\r\n").await?;
+    let mut answer = String::new();
+    tokio::time::timeout(Duration::from_secs(60), stream.read_to_string(&mut answer)).await??;
+    ensure!(answer.ends_with("release 2"), "it answered {:?}", answer.lines().next().unwrap_or_default());
+    Ok(())
+}
