@@ -2,10 +2,12 @@
 
 pub mod browser;
 mod call;
+mod edits;
 mod gate;
 mod page;
 pub mod records;
 pub mod repairs;
+mod reports;
 pub mod runner;
 mod session;
 pub mod toolchain;

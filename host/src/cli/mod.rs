@@ -5,6 +5,7 @@
 mod call;
 mod demo;
 mod repair;
+mod reset;
 mod serve;
 
 use std::process::ExitCode;
@@ -35,6 +36,8 @@ enum Command {
     Repair(repair::Arguments),
     /// Watch a repair of the bundled example shop, in a temporary folder
     Demo(demo::Arguments),
+    /// Allow more attempts at a repair that has used up its cycles
+    Reset(reset::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -58,6 +61,7 @@ async fn run(command: Option<Command>, flags: Flags) -> anyhow::Result<ExitCode>
         Some(Command::Call(arguments)) => call::run(arguments, &flags).await,
         Some(Command::Repair(arguments)) => repair::run(arguments, &flags).await,
         Some(Command::Demo(arguments)) => demo::run(arguments, &flags).await,
+        Some(Command::Reset(arguments)) => reset::run(arguments, &flags),
     }
 }
 

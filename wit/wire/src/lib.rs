@@ -13,12 +13,14 @@ macro_rules! documents {
 }
 
 pub mod browser;
+pub mod edits;
 pub mod fault;
 pub mod locator;
 pub mod page;
 pub mod records;
 pub mod repairs;
 pub mod reply;
+pub mod reports;
 pub mod runner;
 pub mod server;
 pub mod session;

@@ -39,7 +39,16 @@ macro_rules! with_verbs {
             runner::start(StartRun) -> records::RunHeader, needs [Runner];
             runner::cancel(CancelRun) -> records::RunHeader, needs [Cancel];
 
-            repairs::open(OpenRepair) -> repairs::Repair, needs [Repairs];
+            repairs::open(OpenRepair) -> repairs::Standing, needs [Repairs];
+            repairs::read(ReadRepair) -> repairs::Standing, needs [Records];
+            repairs::list_repairs(ListRepairs) -> Vec<repairs::Standing>, needs [Records];
+            repairs::extend(ExtendRepair) -> repairs::Standing, needs [Repairs];
+            repairs::record_verdict(RecordVerdict) -> repairs::Standing, needs [Repairs];
+
+            edits::replace(ReplaceSources) -> (), needs [Edits];
+            edits::revert(RevertEdits) -> Vec<String>, needs [Edits];
+
+            reports::save(SaveReport) -> Artifact, needs [Reports];
         }
     };
 }

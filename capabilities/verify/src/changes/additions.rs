@@ -1,0 +1,256 @@
+//! The statements that may be added or removed outright.
+
+use genxevo_python::ast::{Expr, Stmt, StmtFunctionDef, helpers::map_callable};
+use genxevo_sdk::wire::repairs::ChangeKind;
+
+use super::{
+    Comparison,
+    blocks::Scope,
+    fakes,
+    selenium::{self, Reader},
+    syntax::{self, Import},
+};
+use crate::objection::Objection;
+
+/// Importing these runs nothing that bears on a test.
+const QUIET_PACKAGES: [&str; 20] = [
+    "__future__",
+    "collections",
+    "dataclasses",
+    "datetime",
+    "decimal",
+    "functools",
+    "itertools",
+    "json",
+    "logging",
+    "math",
+    "os",
+    "pathlib",
+    "pytest",
+    "re",
+    "selenium",
+    "string",
+    "time",
+    "typing",
+    "unittest",
+    "urllib",
+];
+
+impl<'a> Comparison<'_, 'a> {
+    /// Imports are compared as sets, since their order and grouping are a matter of formatting.
+    pub(super) fn imports(&mut self, old: &'a [Stmt], new: &'a [Stmt]) {
+        let list = |block: &'a [Stmt]| -> Vec<(Import<'a>, &'a Stmt)> {
+            block
+                .iter()
+                .flat_map(|stmt| syntax::imports(stmt).into_iter().map(move |it| (it, stmt)))
+                .collect()
+        };
+        let (before, after) = (list(old), list(new));
+        let lacks = |list: &[(Import, &Stmt)], import: &Import| list.iter().all(|(other, _)| other != import);
+        for (import, stmt) in after.iter().filter(|(import, _)| lacks(&before, import)) {
+            let quote = self.new.quote(*stmt);
+            if syntax::is_test_name(import.binds) && syntax::names(old).contains(import.binds) {
+                let message = format!("{quote} takes the place of the test {}.", import.binds);
+                self.object(Objection::refuted("test.shadowed", message), self.new.line(*stmt));
+            } else if !self.may_import(import) {
+                let message = format!("{quote} was added, and may change what other code means.");
+                self.object(Objection::unproven("change.unrecognised", message), self.new.line(*stmt));
+            }
+        }
+        for (import, stmt) in before.iter().filter(|(import, _)| lacks(&after, import)) {
+            let is_quiet = import.package().is_some_and(|package| QUIET_PACKAGES.contains(&package));
+            if !is_quiet || import.binds == "*" || self.is_still_needed(import) {
+                let message = format!("the import of {} was removed.", import.binds);
+                self.object(Objection::unproven("change.unrecognised", message), self.old.line(*stmt));
+            }
+        }
+    }
+
+    fn may_import(&self, import: &Import) -> bool {
+        let package = import.package().unwrap_or_default();
+        let is_toolkit = ["selenium", "time"].contains(&package);
+        let is_known = QUIET_PACKAGES.contains(&package)
+            || self.old.project.imported.iter().any(|(module, _)| *module == import.module);
+        let old_imports = syntax::statements(self.old.body).into_iter().flat_map(syntax::imports);
+        // The same thing under the same name, as when an import moves to the top of the file.
+        let is_repeat = old_imports.into_iter().any(|old| {
+            old == *import
+                || is_toolkit
+                    && old.package() == Some(package)
+                    && old.binds == import.binds
+                    && old.member == import.member
+        });
+        let variables = syntax::expressions(self.old.body).into_iter().filter_map(Expr::as_name_expr);
+        let is_taken = variables.into_iter().any(|name| name.id == import.binds)
+            || self.old.body.iter().any(|stmt| syntax::bound_name(stmt) == Some(import.binds));
+        // An imported fixture or hook takes effect without being named again.
+        let mut namesakes = self.new.project.functions.get(import.member).into_iter().flatten();
+        let acts_unnamed = is_special(import.binds) || namesakes.any(|function| is_fixture(function));
+        let is_trusted = is_toolkit || !selenium::is_vocabulary(import.binds);
+        is_repeat || is_known && import.binds != "*" && !is_taken && !acts_unnamed && is_trusted
+    }
+
+    fn is_still_needed(&self, import: &Import) -> bool {
+        let mut imports = syntax::statements(self.new.body).into_iter().flat_map(syntax::imports);
+        let mut variables = syntax::expressions(self.new.body).into_iter().filter_map(Expr::as_name_expr);
+        variables.any(|name| name.id == import.binds) && !imports.any(|other| other.binds == import.binds)
+    }
+
+    pub(super) fn accept_removal(&mut self, stmt: &'a Stmt, scope: Scope<'a>) -> bool {
+        let reader = self.old_reader();
+        let is_plain_switch =
+            !syntax::expressions([stmt]).into_iter().filter_map(syntax::last_name).any(selenium::is_until);
+        // An `until` fails the test when its condition never holds, so it is an assertion and must stay.
+        let kind = match (stmt, syntax::assignment(stmt), scope) {
+            (Stmt::Expr(pause), ..) if reader.is_pause(&pause.value) => ChangeKind::Wait,
+            _ if is_plain_switch && reader.kind_of(stmt) == Some(ChangeKind::FrameSwitch) => {
+                ChangeKind::FrameSwitch
+            }
+            (_, Some((Expr::Name(_), value)), Scope::Function(_, body)) => {
+                let Some(before) = reader.lookup(value) else { return false };
+                let mut lookups =
+                    syntax::expressions(body).into_iter().filter_map(|it| self.new_reader().lookup(it));
+                return lookups.any(|after| {
+                    after.rigour >= before.rigour
+                        && after.locator.len() == before.locator.len()
+                        && after.locator.iter().zip(&before.locator).all(|(new, old)| syntax::equal(old, new))
+                });
+            }
+            (_, Some((Expr::Name(name), value)), _) => {
+                let spans = self.old.project.definitions_at(self.path, &genxevo_python::span_of(value));
+                return !spans.is_empty() && !self.new.project.mentioned.contains(name.id.as_str());
+            }
+            _ => return false,
+        };
+        self.allow(kind, self.old.line(stmt), format!("removed {}", self.old.quote(stmt)), None);
+        true
+    }
+
+    pub(super) fn accept_addition(&mut self, stmt: &'a Stmt, scope: Scope<'a>) -> bool {
+        let reader = self.new_reader();
+        let kind = match (syntax::assignment(stmt), scope) {
+            (Some((target, value)), Scope::Function(old, _)) => {
+                let Some(name) = syntax::last_name(target) else { return false };
+                let is_fresh = match target {
+                    Expr::Name(_) => !syntax::names(old).contains(name) && !selenium::is_vocabulary(name),
+                    _ => {
+                        syntax::receiver(target).and_then(syntax::last_name) == Some("self")
+                            && self.is_fresh(name)
+                    }
+                };
+                let is_waiter = selenium::is_timeout_name(name)
+                    && !self.new.project.defined.contains(name)
+                    && syntax::call(value).is_some_and(|(callee, _)| callee == "WebDriverWait");
+                if (is_fresh || is_waiter) && reader.only_looks(value) && !value.is_lambda_expr() {
+                    return true;
+                }
+                let again = self.earlier_lookup(name, scope.place()).zip(reader.lookup(value));
+                let is_repeat = again.is_some_and(|(before, after)| {
+                    self.attempt(|this| this.same_target(&before, &after, scope.place()))
+                });
+                (target.is_name_expr() && is_repeat).then_some(ChangeKind::Wait)
+            }
+            (None, Scope::Function(..)) => reader.kind_of(stmt),
+            _ => return self.is_unrelated_definition(stmt, scope),
+        };
+        if let Some(kind) = kind {
+            self.allow(kind, self.new.line(stmt), format!("added {}", self.new.quote(stmt)), None);
+        }
+        kind.is_some()
+    }
+
+    /// No old code can mean it, and neither pytest nor Python looks it up by itself.
+    fn is_fresh(&self, name: &str) -> bool {
+        !self.old.project.mentioned.contains(name) && !is_special(name) && !selenium::is_vocabulary(name)
+    }
+
+    /// A new test, helper or constant. Old code can reach it only through a change that is judged by itself.
+    fn is_unrelated_definition(&self, stmt: &'a Stmt, scope: Scope<'a>) -> bool {
+        let Some(name) = syntax::bound_name(stmt) else { return false };
+        let reader = self.new_reader();
+        let is_new_file = self.old.body.is_empty();
+        let is_new_here = !syntax::names(self.old.body).contains(name);
+        // Nothing inherits from a module, so in a new file only the names that pytest heeds matter.
+        let is_local = matches!(scope, Scope::Module) && is_new_file && !is_special(name);
+        match stmt {
+            Stmt::FunctionDef(_) | Stmt::ClassDef(_) if syntax::is_test_name(name) => {
+                let is_unique = match scope {
+                    Scope::Module => is_new_here,
+                    _ => is_new_here && !self.old.project.defined.contains(name),
+                };
+                is_unique && keeps_to_itself(stmt, reader)
+            }
+            // A base class may call a method by a name that the project never mentions.
+            Stmt::FunctionDef(_) if matches!(scope, Scope::Class) => {
+                self.is_fresh(name) && reader.is_helper(name) && !["run", "fail", "debug"].contains(&name)
+            }
+            Stmt::FunctionDef(function) if is_fixture(function) && !is_local => false,
+            _ => (self.is_fresh(name) || is_local) && keeps_to_itself(stmt, reader),
+        }
+    }
+}
+
+/// Names that pytest, unittest or Python act on without being told to.
+fn is_special(name: &str) -> bool {
+    let name = name.to_lowercase();
+    ["pytest_", "pytestmark", "collect_ignore", "setup", "teardown", "__", "failureexception", "load_tests"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+}
+
+fn is_fixture(function: &StmtFunctionDef) -> bool {
+    let mut decorators = function.decorator_list.iter().map(|decorator| map_callable(&decorator.expression));
+    decorators.any(|decorator| syntax::last_name(decorator) == Some("fixture"))
+}
+
+/// Whether defining it does nothing, and running it leaves no patch behind for a later test.
+fn keeps_to_itself(definition: &Stmt, reader: Reader) -> bool {
+    let is_declarative = |expr: &Expr| {
+        let callee = map_callable(expr);
+        let is_marker = syntax::receiver(callee).and_then(syntax::last_name) == Some("mark")
+            || matches!(syntax::last_name(callee), Some("fixture" | "scenario" | "param"));
+        let is_automatic =
+            expr.as_call_expr().is_some_and(|call| call.arguments.find_keyword("autouse").is_some());
+        let inputs = expr.as_call_expr().map(syntax::arguments).unwrap_or_default();
+        let is_value = |input: &Expr| {
+            syntax::subexprs(input)
+                .into_iter()
+                .filter_map(syntax::call)
+                .all(|(name, _)| ["param", "range"].contains(&name))
+        };
+        is_marker && !is_automatic && inputs.into_iter().all(is_value)
+            || !expr.is_lambda_expr() && reader.only_looks(expr)
+    };
+    let head_is_quiet = syntax::parts(definition).exprs.into_iter().all(is_declarative);
+    head_is_quiet
+        && match definition {
+            Stmt::ClassDef(class) => class.body.iter().all(|member| {
+                syntax::is_inert(member)
+                    || syntax::bound_name(member).is_some() && keeps_to_itself(member, reader)
+            }),
+            Stmt::FunctionDef(function) => !fakes::is_hook(definition) && !patches(function),
+            _ => true,
+        }
+}
+
+fn patches(function: &StmtFunctionDef) -> bool {
+    let statements = syntax::statements(&function.body);
+    let is_own =
+        |name: &str| name == "self" || statements.iter().any(|stmt| syntax::bound_name(stmt) == Some(name));
+    let reaches_out = |target: &Expr| {
+        let owner = match target {
+            Expr::Attribute(attribute) if !attribute.ctx.is_load() => &attribute.value,
+            Expr::Subscript(subscript) if !subscript.ctx.is_load() => &subscript.value,
+            _ => return false,
+        };
+        !owner.as_name_expr().is_some_and(|name| is_own(&name.id))
+    };
+    let is_reflective = |expr: &Expr| {
+        let builtin = expr.as_name_expr().map(|name| name.id.as_str());
+        matches!(builtin, Some("setattr" | "delattr" | "exec" | "eval" | "globals"))
+    };
+    statements.iter().any(|stmt| stmt.is_global_stmt())
+        || syntax::expressions(&function.body)
+            .into_iter()
+            .any(|expr| reaches_out(expr) || is_reflective(expr))
+}

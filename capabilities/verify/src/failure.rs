@@ -1,0 +1,108 @@
+//! One test's trace in one run, with what went wrong in it.
+
+use genxevo_diagnosis::{Diagnosis, diagnose};
+use genxevo_sdk::{
+    prelude::*,
+    wire::{
+        page::{CapturePage, FailureRef, FindElements, Finding, Page},
+        records::{ReadSightings, ReadTests, Sighting, Step, TestRecord},
+    },
+};
+
+pub fn read_record(host: &Host, run_id: &str, test_id: &str) -> Result<TestRecord, Fault> {
+    let request = ReadTests { run_id: run_id.to_owned(), test_ids: vec![test_id.to_owned()] };
+    host.ask(&request)?.pop().ok_or_else(|| Fault::internal("The run has no record of the test."))
+}
+
+pub fn is_search(step: &Step) -> bool {
+    step.action == "find" || step.action == "findAll"
+}
+
+pub fn succeeded(step: &Step) -> bool {
+    step.error.is_none() && !(is_search(step) && step.matches == Some(0))
+}
+
+/// Compares strategy and value, whatever the frame.
+pub fn same_selector(one: &Locator, other: &Locator) -> bool {
+    one.by == other.by && one.value == other.value
+}
+
+pub fn uses(step: &Step, locator: &Locator) -> bool {
+    step.locator.as_ref().is_some_and(|own| same_selector(own, locator))
+}
+
+pub struct Failed {
+    pub run_id: String,
+    pub test_id: String,
+    pub record: TestRecord,
+    pub diagnosis: Diagnosis,
+}
+
+impl Failed {
+    pub fn read(host: &Host, run_id: &str, test_id: &str) -> Result<Self, Fault> {
+        Ok(Self::of(run_id, test_id, read_record(host, run_id, test_id)?))
+    }
+
+    pub fn of(run_id: &str, test_id: &str, record: TestRecord) -> Self {
+        Self { run_id: run_id.to_owned(), test_id: test_id.to_owned(), diagnosis: diagnose(&record), record }
+    }
+
+    /// The step that failed, if the failure was in the browser.
+    pub fn step(&self) -> Option<&Step> {
+        self.record.steps.get(self.diagnosis.step?)
+    }
+
+    pub fn locator(&self) -> Option<&Locator> {
+        self.step()?.locator.as_ref()
+    }
+
+    fn reference(&self) -> Option<FailureRef> {
+        let has_page = self.record.scene.as_ref().is_some_and(|scene| scene.has_page);
+        has_page.then(|| FailureRef { run_id: self.run_id.clone(), test_id: self.test_id.clone() })
+    }
+
+    /// The page at the failure, if it was recorded.
+    pub fn page(&self, host: &Host) -> Result<Option<Page>, Fault> {
+        self.reference().map(|failure| host.ask(&CapturePage { failure: Some(failure) })).transpose()
+    }
+
+    /// Evaluates a locator on the failure's page, below the elements that `parents` lead to.
+    pub fn find(
+        &self,
+        host: &Host,
+        locator: &Locator,
+        parents: &[Locator],
+    ) -> Result<Option<Finding>, Fault> {
+        let Some(failure) = self.reference() else { return Ok(None) };
+        let find = |locator: &Locator, below: Option<String>| {
+            let look_elsewhere = below.is_none();
+            let locators = vec![locator.clone()];
+            let request = FindElements {
+                failure: Some(failure.clone()),
+                locators,
+                below,
+                look_elsewhere,
+                timeout_ms: 0,
+            };
+            host.ask(&request).map(|findings| findings.into_iter().next().unwrap_or_default())
+        };
+        let mut below = None;
+        for parent in parents {
+            match find(parent, below)?.matches.into_iter().next() {
+                Some(element) => below = Some(element.reference),
+                None => return Ok(Some(Finding::default())),
+            }
+        }
+        find(locator, below).map(Some)
+    }
+
+    /// What the locator found in passing tests, as that was known when this run began.
+    pub fn last_good(&self, host: &Host, locator: &Locator) -> Result<Vec<Sighting>, Fault> {
+        host.ask(&ReadSightings {
+            locator: Some(locator.clone()),
+            test_id: Some(self.test_id.clone()),
+            before_run_id: Some(self.run_id.clone()),
+            ..ReadSightings::default()
+        })
+    }
+}

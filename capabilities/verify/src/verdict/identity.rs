@@ -1,0 +1,422 @@
+//! Whether the steps that failed really ran, and reached the elements that they meant.
+
+use genxevo_page::{Action, Clues, Identity, Tree, fits_clues, looks_gone, same_element};
+use genxevo_sdk::{
+    prelude::*,
+    wire::{
+        page::Page,
+        records::{ReadSightings, Sighting, Step, TestRecord},
+        repairs::ChangeKind,
+    },
+};
+
+use super::Case;
+use crate::{
+    changes::Allowed,
+    failure::{Failed, is_search, same_selector, succeeded, uses},
+    objection::{Objection, reason},
+};
+
+/// A locator that took another's place, or moved to another frame or parent.
+struct Succession {
+    old: Locator,
+    new: Locator,
+    /// The failure of the chain that happened at this locator.
+    failure: Option<usize>,
+}
+
+impl Case<'_> {
+    pub(super) fn check_steps(&mut self, passed: &TestRecord) -> Result<(), Fault> {
+        let mut successions = Vec::new();
+        for (at, failed) in self.chain.iter().enumerate() {
+            let successor = failed.step().map(|step| (step, successor(failed, step, &self.allowed, passed)));
+            self.reached.push(successor.and_then(|(_, now)| now?.locator.clone()));
+            match successor {
+                Some((step, None)) => {
+                    let what = step.locator.as_ref().map_or(String::new(), |locator| format!(" {locator}"));
+                    let message = format!(
+                        "the step that failed, {}{what}, did not succeed in the passing run.",
+                        step.action
+                    );
+                    let objection = Objection::refuted("step.not_run", message);
+                    self.objections.push(match step.stack.first() {
+                        Some(line) => objection.at(&line.path, line.line),
+                        None => objection.in_file(&self.repair.test_id),
+                    });
+                }
+                Some((step, Some(now))) if step.locator != now.locator || step.parents != now.parents => {
+                    let locators = step.locator.clone().zip(now.locator.clone());
+                    successions.extend(locators.map(|(old, new)| Succession { old, new, failure: Some(at) }));
+                }
+                _ => {}
+            }
+        }
+        for (old, new) in changed_locators(&self.allowed, passed) {
+            if !successions
+                .iter()
+                .any(|known| same_selector(&known.old, &old) && same_selector(&known.new, &new))
+            {
+                successions.push(Succession { old, new, failure: None });
+            }
+        }
+        for succession in &successions {
+            self.check_succession(succession, passed)?;
+        }
+        self.check_frames_hide_nothing(passed);
+        self.check_unused_locators(&successions)
+    }
+
+    /// A failing run has no sightings, but the page of the failure before it shows what a new locator reaches.
+    pub(super) fn check_look_alikes(&mut self, record: &TestRecord) -> Result<(), Fault> {
+        let Some(failed) = self.chain.last() else { return Ok(()) };
+        let Some((step, old)) = failed.step().zip(failed.locator()) else { return Ok(()) };
+        let Some(now) = successor(failed, step, &self.allowed, record) else { return Ok(()) };
+        let Some(new) = now.locator.as_ref().filter(|new| !same_selector(old, new)) else { return Ok(()) };
+        if let Some(signals) = look_alike(self.host, failed, new, &now.parents)? {
+            let message = format!("{new} reaches a different element than {old} did{signals}.");
+            self.object_at_change(Objection::refuted("element.different", message), new);
+        }
+        Ok(())
+    }
+
+    fn check_succession(
+        &mut self,
+        Succession { old, new, failure }: &Succession,
+        passed: &TestRecord,
+    ) -> Result<(), Fault> {
+        if !passed.steps.iter().any(|step| is_search(step) && succeeded(step) && uses(step, new)) {
+            let message = format!(
+                "{new} never matched, so a check that its element is absent would pass whatever the page shows."
+            );
+            self.object_at_change(Objection::unproven("locator.never_matched", message), new);
+            return Ok(());
+        }
+        let Some(failed) = self.chain.get(failure.unwrap_or(0)) else { return Ok(()) };
+        let is_own = |sighting: &Sighting| sighting.test_ids.contains(&self.repair.test_id);
+        let found: Vec<_> = self.sightings(new)?.into_iter().filter(is_own).collect();
+        let page = if failure.is_some() { failed.page(self.host)? } else { None };
+        let known = failed.last_good(self.host, old)?;
+        let objection = match compare(&known, &found, page.as_ref(), &self.repair.test_id) {
+            Some((Identity::Different, signals)) => {
+                let message = format!("{new} reaches a different element than {old} did{signals}.");
+                Some(Objection::refuted("element.different", message))
+            }
+            Some((Identity::Unsure, signals)) => {
+                let message = format!("{new} may not reach the element that {old} did{signals}.");
+                Some(Objection::unproven("element.unsure", message))
+            }
+            Some((Identity::Same, signals)) => {
+                self.grounds.push(reason(
+                    "element.same",
+                    format!("{new} reaches the element that {old} did{signals}."),
+                ));
+                None
+            }
+            None if same_selector(old, new) && failure.is_some() => None,
+            None => {
+                let doubt = doubt(self.host, failed, (old, new), found.first(), page.as_ref())?;
+                let message =
+                    format!("No passing run recorded what {old} found, so {new} was not compared with it.");
+                self.grounds.push(reason("element.unchecked", message));
+                self.unchecked.push(new.clone());
+                doubt
+            }
+        };
+        let objection = objection.or_else(|| lost_text(old, new, found.first()?, passed));
+        objection.into_iter().for_each(|objection| self.object_at_change(objection, new));
+        Ok(())
+    }
+
+    /// A switch into some other frame makes every "is absent" hold.
+    fn check_frames_hide_nothing(&mut self, passed: &TestRecord) {
+        let Some(switch) = self.allowed.iter().find(|it| it.change.kind == ChangeKind::FrameSwitch) else {
+            return;
+        };
+        let earlier = self.chain.iter().flat_map(|failed| &failed.record.steps);
+        let mut matched = earlier
+            .filter(|step| is_search(step) && succeeded(step))
+            .filter_map(|step| step.locator.as_ref());
+        let is_hidden = |locator: &&Locator| {
+            let mut searches = passed.steps.iter().filter(|step| is_search(step) && uses(step, locator));
+            searches.any(|step| !succeeded(step) && step.locator.as_ref() != Some(locator))
+        };
+        if let Some(locator) = matched.find(is_hidden) {
+            let message =
+                format!("{locator} matched before, and is now sought in a frame where it matches nothing.");
+            let objection = Objection::unproven("locator.never_matched", message);
+            self.objections.push(objection.at(&switch.change.path, switch.change.line));
+        }
+    }
+
+    /// A changed locator that only other tests use must not have moved to a look-alike either.
+    fn check_unused_locators(&mut self, checked: &[Succession]) -> Result<(), Fault> {
+        let pairs = self.allowed.iter().filter_map(|allowed| {
+            let (old, new) = allowed.locators.as_ref()?;
+            old.locator().zip(new.locator())
+        });
+        let unused: Vec<_> =
+            pairs.filter(|(old, _)| !checked.iter().any(|it| same_selector(&it.old, old))).collect();
+        for (old, new) in unused {
+            let Some(failed) = self.chain.first() else { break };
+            let known = failed.last_good(self.host, &old)?;
+            let shares_a_test = |new: &Sighting| {
+                known.iter().any(|old| old.test_ids.iter().any(|id| new.test_ids.contains(id)))
+            };
+            let found: Vec<_> = self.sightings(&new)?.into_iter().filter(shares_a_test).collect();
+            if let Some((Identity::Different, signals)) = compare(&known, &found, None, &self.repair.test_id)
+            {
+                let message = format!("{new} reaches a different element than {old} did{signals}.");
+                self.object_at_change(Objection::refuted("element.different", message), &new);
+            }
+        }
+        Ok(())
+    }
+
+    fn sightings(&self, locator: &Locator) -> Result<Vec<Sighting>, Fault> {
+        self.host.ask(&ReadSightings {
+            locator: Some(locator.clone()),
+            run_id: Some(self.run.header.run_id.clone()),
+            test_id: Some(self.repair.test_id.clone()),
+            ..ReadSightings::default()
+        })
+    }
+
+    fn object_at_change(&mut self, objection: Objection, new: &Locator) {
+        let defines =
+            |allowed: &&Allowed| allowed.locators.as_ref().is_some_and(|(_, pattern)| pattern.matches(new));
+        self.objections.push(match self.allowed.iter().find(defines).or(self.allowed.first()) {
+            Some(Allowed { change, .. }) => objection.at(&change.path, change.line),
+            None => objection,
+        });
+    }
+}
+
+/// Each changed locator that a trace sought, before and after.
+fn changed_locators(allowed: &[Allowed], record: &TestRecord) -> Vec<(Locator, Locator)> {
+    let mut changed = Vec::new();
+    for new in record.steps.iter().filter_map(|step| step.locator.as_ref()) {
+        let patterns = allowed.iter().filter_map(|allowed| allowed.locators.as_ref());
+        for old in patterns.filter_map(|(before, after)| after.translate(new, before)) {
+            if !changed.contains(&(old.clone(), new.clone())) {
+                changed.push((old, new.clone()));
+            }
+        }
+    }
+    changed
+}
+
+/// The step of a later trace that did what the failed step could not.
+fn successor<'r>(
+    failed: &Failed,
+    step: &Step,
+    allowed: &[Allowed],
+    later: &'r TestRecord,
+) -> Option<&'r Step> {
+    // A wait for something to go away fails on a match, and succeeds without one.
+    let awaited_absence = step.in_wait && succeeded(step);
+    let does_it = |other: &&Step| {
+        (other.action == step.action || is_search(other) && (is_search(step) || step.in_wait))
+            && (succeeded(other) || awaited_absence)
+    };
+    let Some(old) = &step.locator else { return later.steps.iter().find(does_it) };
+    let patterns = allowed.iter().filter_map(|allowed| allowed.locators.as_ref());
+    let renamed: Vec<_> =
+        patterns.filter(|(before, _)| before.matches(old)).map(|(_, after)| after).collect();
+    let is_renamed =
+        |other: &&Step| other.locator.as_ref().is_some_and(|it| renamed.iter().any(|new| new.matches(it)));
+    let earlier = failed.record.steps.get(..failed.diagnosis.step?)?;
+    let is_action =
+        |step: &&Step| !is_search(step) && !step.in_wait && step.action != "switchFrame" && succeeded(step);
+    let actions = earlier.iter().filter(is_action).count();
+    let mut done = 0;
+    let from_there: Vec<_> = Vec::from_iter(later.steps.iter().skip_while(|step| {
+        let is_early = done < actions;
+        done += usize::from(is_action(step));
+        is_early
+    }));
+    let candidates = || from_there.iter().copied().filter(does_it);
+    // The source does not tell what became of a locator that is put together at run time.
+    let is_untraced = allowed.iter().any(|it| it.change.kind == ChangeKind::Locator && it.locators.is_none());
+    let in_its_place = |other: &&Step| {
+        let function = |step: &Step| step.stack.first().map(|line| line.function.clone());
+        (is_untraced || renamed.is_empty() && !later.steps.iter().any(|step| uses(step, old)))
+            && function(other) == function(step)
+            && other.locator.as_ref().is_some_and(|new| !earlier.iter().any(|step| uses(step, new)))
+    };
+    (candidates().find(is_renamed))
+        .or_else(|| candidates().find(|other| uses(other, old)))
+        .or_else(|| later.steps.iter().filter(does_it).find(|other| is_renamed(other) || uses(other, old)))
+        .or_else(|| candidates().take(3).find(in_its_place))
+}
+
+/// The worst among the new sightings, each held against the old one that it is most like.
+fn compare(
+    known: &[Sighting],
+    found: &[Sighting],
+    page: Option<&Page>,
+    test_id: &str,
+) -> Option<(Identity, String)> {
+    let doubt = |identity: &Identity| match identity {
+        Identity::Same => 0,
+        Identity::Unsure => 1,
+        Identity::Different => 2,
+    };
+    let address = |sighting: &Sighting| {
+        sighting
+            .page
+            .url
+            .split(['?', '#'])
+            .next()
+            .unwrap_or_default()
+            .splitn(4, '/')
+            .nth(3)
+            .map(str::to_owned)
+    };
+    let best = |new: &Sighting| {
+        let comparisons = known.iter().map(|old| (old, same_element(old, new, page)));
+        // On another page, another test may have meant something else by the same locator.
+        let telling = comparisons.filter(|(old, comparison)| {
+            doubt(&comparison.identity) == 0
+                || old.test_ids.iter().any(|id| id == test_id)
+                || address(old) == address(new)
+        });
+        telling.map(|(_, comparison)| comparison).min_by_key(|comparison| doubt(&comparison.identity))
+    };
+    let worst = found.iter().filter_map(best).max_by_key(|comparison| doubt(&comparison.identity))?;
+    Some((worst.identity, listed(&worst.signals)))
+}
+
+fn listed(signals: &[String]) -> String {
+    let signals: Vec<_> = signals.iter().take(4).map(|signal| signal.trim_end_matches('.')).collect();
+    if signals.is_empty() { String::new() } else { format!(" ({})", signals.join("; ")) }
+}
+
+/// Why the element that `new` reaches on the failure's page is not the one that was meant, if it is not.
+pub fn look_alike(
+    host: &Host,
+    failed: &Failed,
+    new: &Locator,
+    parents: &[Locator],
+) -> Result<Option<String>, Fault> {
+    let Some(old) = failed.locator() else { return Ok(None) };
+    let known = failed.last_good(host, old)?;
+    if known.is_empty() {
+        return Ok(None);
+    }
+    let (Some(page), Some(finding)) = (failed.page(host)?, failed.find(host, new, parents)?) else {
+        return Ok(None);
+    };
+    let Some(node) = finding.matches.first().and_then(|first| Tree::new(&page).by_ref(&first.reference))
+    else {
+        return Ok(None);
+    };
+    let found = Sighting {
+        locator: new.clone(),
+        parents: parents.to_vec(),
+        run_id: failed.run_id.clone(),
+        test_ids: Vec::new(),
+        many: failed.step().is_some_and(|step| step.action == "findAll"),
+        count: u32::try_from(finding.count).unwrap_or(u32::MAX),
+        page: page.clone(),
+        node,
+    };
+    Ok(match compare(&known, &[found], Some(&page), &failed.test_id) {
+        Some((Identity::Different, signals)) => Some(signals),
+        _ => None,
+    })
+}
+
+/// What speaks against a new locator when no fingerprint can.
+fn doubt(
+    host: &Host,
+    failed: &Failed,
+    (old, new): (&Locator, &Locator),
+    found: Option<&Sighting>,
+    page: Option<&Page>,
+) -> Result<Option<Objection>, Fault> {
+    let steps = &failed.record.steps;
+    if let Some(search) =
+        steps.iter().rfind(|step| is_search(step) && uses(step, old)).filter(|step| succeeded(step))
+    {
+        let first = |locator| -> Result<_, Fault> {
+            let finding = failed.find(host, locator, &search.parents)?;
+            Ok(finding
+                .and_then(|finding| Some((finding.count, finding.matches.into_iter().next()?.reference))))
+        };
+        let old = search.locator.as_ref().unwrap_or(old);
+        let (before, after) = (first(old)?, first(new)?);
+        let message =
+            format!("{old} was not broken, and nothing shows that {new} reaches the element that it meant.");
+        return Ok(
+            (before.is_none() || before != after).then(|| Objection::unproven("element.unsure", message))
+        );
+    }
+    let Some(page) = page else { return Ok(None) };
+    let action = Action::of_step(failed.step().map_or("", |step| &step.action));
+    let name = failed.diagnosis.locator.as_ref().and_then(|culprit| culprit.name.clone());
+    let clues = Clues { locator: old.clone(), name, action };
+    if looks_gone(page, &clues) {
+        let message = format!(
+            "nothing on the page answers to {old}, so its element may be gone and {new} another one."
+        );
+        return Ok(Some(Objection::unproven("element.gone", message)));
+    }
+    let misfit = found
+        .map(|found| fits_clues(found, &clues, Some(page)))
+        .filter(|it| matches!(it.identity, Identity::Different));
+    Ok(misfit.map(|comparison| {
+        let message =
+            format!("{new} does not fit what {old} says of its element{}.", listed(&comparison.signals));
+        Objection::unproven("element.unsure", message)
+    }))
+}
+
+/// Finding an element by its text, and doing nothing with it, is a check of that text.
+fn lost_text(old: &Locator, new: &Locator, found: &Sighting, passed: &TestRecord) -> Option<Objection> {
+    let is_used = passed.steps.iter().any(|step| {
+        let reads_text = step.action == "read" && step.argument.as_deref() == Some("text");
+        uses(step, new)
+            && (reads_text || ["click", "type", "clear", "switchFrame"].contains(&step.action.as_str()))
+            || step.parents.iter().any(|parent| same_selector(parent, new))
+    });
+    let text = Tree::new(&found.page).text(found.node, 2_000).to_lowercase();
+    let is_shown =
+        |wanted: &&str| text.contains(&wanted.trim().to_lowercase()) || new.value.contains(*wanted);
+    let lost = demanded_texts(old).into_iter().find(|wanted| !is_used && !is_shown(wanted))?;
+    let message =
+        format!("{old} was itself the check that the page says {lost:?}, and the page no longer does.");
+    Some(Objection::unproven("locator.checked_text", message))
+}
+
+fn demanded_texts(locator: &Locator) -> Vec<&str> {
+    match locator.by {
+        By::LinkText | By::PartialLinkText => vec![&locator.value],
+        By::Xpath => {
+            let (mut texts, mut rest) = (Vec::new(), locator.value.as_str());
+            while let Some(start) = rest.find(['\'', '"']) {
+                let (before, quoted) = rest.split_at(start);
+                let (quote, quoted) = quoted.split_at(1);
+                let Some((text, after)) = quoted.split_once(quote) else { break };
+                let operand = before.trim_end_matches([' ', '=', ',', ')', '(']);
+                if ["text", ".", "normalize-space", "string"].iter().any(|source| operand.ends_with(source)) {
+                    texts.push(text);
+                }
+                rest = after;
+            }
+            texts
+        }
+        _ => Vec::new(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_texts_of_an_xpath_are_demanded_and_not_its_attributes() {
+        let xpath = r#"//div[@id='cart']/p[normalize-space(.)="Total: 10"][contains(text(), 'EUR')]"#;
+        assert_eq!(demanded_texts(&Locator::new(By::Xpath, xpath)), ["Total: 10", "EUR"]);
+        assert!(demanded_texts(&Locator::new(By::Css, "[title='Total']")).is_empty());
+    }
+}

@@ -1,0 +1,315 @@
+//! `verify_repair`.
+
+mod identity;
+mod others;
+mod runs;
+
+use std::collections::{BTreeSet, HashSet};
+
+use genxevo_sdk::{
+    prelude::*,
+    text::count,
+    wire::{
+        records::{Run, Sources, TestRecord},
+        repairs::{Judgement, ReadRepair, Reason, RecordVerdict, Repair, Standing, Verdict},
+    },
+};
+pub use identity::look_alike;
+
+use crate::{
+    changes::{self, Allowed, Findings, Observed},
+    failure::{Failed, read_record},
+    objection::{Objection, reason},
+    open::{blocked, standing_data},
+    sources,
+};
+
+/// More reasons or changes than this are counted and not listed.
+const LISTED: usize = 15;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Arguments {
+    repair_id: String,
+    /// A run made after the edit
+    run_id: String,
+}
+
+/// The arguments of `run_tests` for this selection.
+pub fn rerun(selection: Vec<String>, repeat: u32) -> Value {
+    match repeat {
+        0 | 1 => json!({"selection": selection}),
+        _ => json!({"selection": selection, "repeat": repeat}),
+    }
+}
+
+/// A repair, the run that is offered as its proof, and what has been concluded so far.
+struct Case<'a> {
+    host: &'a Host,
+    repair: &'a Repair,
+    run: &'a Run,
+    /// The baseline's failure, then the further ones.
+    chain: Vec<Failed>,
+    allowed: Vec<Allowed>,
+    objections: Vec<Objection>,
+    /// What was checked and holds.
+    grounds: Vec<Reason>,
+    /// The changed locators that no fingerprint vouches for.
+    unchecked: Vec<Locator>,
+    reached: Vec<Option<Locator>>,
+    /// The other tests that must still run, and how often the selection must pass.
+    wanted: Option<(BTreeSet<String>, u32)>,
+}
+
+pub fn verify_repair(host: &Host, Arguments { repair_id, run_id }: Arguments) -> Result<Reply, Fault> {
+    let standing = host.ask(&ReadRepair { repair_id: repair_id.clone() })?;
+    if let Some(reply) = blocked(&standing) {
+        return Ok(reply.run(run_id));
+    }
+    let (repair, run) = (&standing.repair, runs::read(host, &run_id)?);
+    let chain = repair.chain().map(|step| Failed::read(host, &step.run_id, &repair.test_id));
+    let mut case = Case {
+        host,
+        repair,
+        run: &run,
+        chain: chain.collect::<Result<_, _>>()?,
+        allowed: Vec::new(),
+        objections: Vec::new(),
+        grounds: Vec::new(),
+        unchecked: Vec::new(),
+        reached: Vec::new(),
+        wanted: None,
+    };
+    let baseline = runs::read(host, &repair.baseline.run_id)?;
+    if !case.is_an_attempt(&baseline) {
+        return Ok(case.reply(&case.judgement(), &standing));
+    }
+    case.examine(&baseline)?;
+    let judgement = case.judgement();
+    let standing = host.ask(&RecordVerdict { repair_id, judgement: judgement.clone() })?;
+    Ok(case.reply(&judgement, &standing))
+}
+
+impl Case<'_> {
+    fn examine(&mut self, baseline: &Run) -> Result<(), Fault> {
+        let (host, run_id) = (self.host, &self.run.header.run_id);
+        let (old, new) = (sources::of_run(host, &baseline.header.run_id)?, sources::of_run(host, run_id)?);
+        let result = runs::result(self.run, &self.repair.test_id);
+        let record =
+            result.map(|_| read_record(host, run_id, &self.repair.test_id)).transpose()?.unwrap_or_default();
+        let findings = self.compare(&old, &new, &record)?;
+        (self.allowed, self.objections) = (findings.allowed, findings.objections);
+        self.check_still_current(&new)?;
+        if !self.check_outcome(&record)? {
+            return Ok(());
+        }
+        let history = runs::History::read(host, baseline, self.run)?;
+        self.check_passes(&history);
+        if old.sources_id == new.sources_id {
+            let message = "The sources are as they were at the failure, so the pass is not the work of a repair: \
+                           the application or its timing changed.";
+            self.objections.push(Objection::unproven("sources.unchanged", message));
+            return Ok(());
+        }
+        self.check_relevance(&record);
+        self.check_steps(&record)?;
+        self.check_others(&history, &new)
+    }
+
+    fn compare(&self, old: &Sources, new: &Sources, record: &TestRecord) -> Result<Findings, Fault> {
+        let changed = sources::changed(old, new);
+        if changed.is_empty() {
+            return Ok(Findings::default());
+        }
+        let context = sources::context(self.host, new, &changed)?;
+        let (mut before, mut after) = (context.clone(), context);
+        before.extend(sources::read(self.host, old, &changed)?);
+        after.extend(sources::read(self.host, new, &changed)?);
+        let sought = |record: &TestRecord| -> HashSet<String> {
+            record.steps.iter().filter_map(|step| Some(step.locator.as_ref()?.value.clone())).collect()
+        };
+        let failures = self.chain.iter().filter_map(|failed| failed.record.failure.as_ref());
+        let assertions = failures.filter(|failure| failure.exception == "AssertionError");
+        let observed = Observed {
+            sought_before: self.chain.iter().flat_map(|failed| sought(&failed.record)).collect(),
+            sought_after: sought(record),
+            failed_assertion: assertions.map(|failure| format!("{}\n", failure.message)).collect(),
+        };
+        Ok(changes::classify(&before, &after, &changed, &observed, &|path, text| {
+            sources::redacted_lines(self.host, path, text)
+        }))
+    }
+
+    /// A pass proves nothing about changes that the test never meets.
+    fn check_relevance(&mut self, record: &TestRecord) {
+        let own_function = function_name(&self.repair.test_id);
+        let bears_on_test = |allowed: &Allowed| match (&allowed.locators, allowed.function.as_deref()) {
+            (Some((_, new)), _) => {
+                record.steps.iter().filter_map(|step| step.locator.as_ref()).any(|it| new.matches(it))
+            }
+            (None, Some(function)) => !function.starts_with("test") || function == own_function,
+            (None, None) => true,
+        };
+        if self.objections.iter().all(|it| it.reason.path.is_none())
+            && !self.allowed.iter().any(bears_on_test)
+        {
+            let message = "No locator, wait or frame switch that this test uses has changed, so the pass is not \
+                           the work of a repair.";
+            self.objections.push(Objection::unproven("changes.unrelated", message));
+        }
+    }
+
+    fn want_run(&mut self, tests: impl IntoIterator<Item = String>, repeat: u32) {
+        let (selection, passes) = self.wanted.get_or_insert_default();
+        selection.extend(tests);
+        *passes = repeat.max(*passes);
+    }
+
+    fn passes_needed(&self) -> u32 {
+        self.chain.iter().map(|failed| failed.diagnosis.kind.passes_needed()).max().unwrap_or(1)
+    }
+
+    fn verdict(&self) -> Verdict {
+        self.objections.iter().map(|objection| objection.verdict).max().unwrap_or(Verdict::Verified)
+    }
+
+    fn judgement(&self) -> Judgement {
+        let verdict = self.verdict();
+        let mut objections = self.objections.clone();
+        objections.sort_by_key(|objection| std::cmp::Reverse(objection.verdict));
+        let mut reasons: Vec<_> = objections.into_iter().map(|objection| objection.reason).collect();
+        if verdict == Verdict::Verified {
+            let changes = count(self.allowed.len(), "change");
+            let message =
+                format!("The sources differ by {changes}, all to locators, waits or frame switches.");
+            reasons = self.grounds.iter().cloned().chain([reason("changes.allowed", message)]).collect();
+        }
+        reasons.dedup();
+        if reasons.len() > LISTED {
+            let more = reasons.split_off(LISTED).len();
+            reasons.push(reason("reasons.omitted", format!("{} left out.", count(more, "more reason"))));
+        }
+        Judgement {
+            run_id: self.run.header.run_id.clone(),
+            verdict,
+            reasons,
+            changes: self.allowed.iter().take(LISTED).map(|allowed| allowed.change.clone()).collect(),
+            reached: self.reached.clone(),
+        }
+    }
+
+    fn reply(&self, judgement: &Judgement, standing: &Standing) -> Reply {
+        let (id, test, run_id) = (&self.repair.repair_id, &self.repair.test_id, &judgement.run_id);
+        let first = judgement.reasons.first().map_or("", |reason| &reason.message);
+        let summary = match judgement.verdict {
+            Verdict::Verified => {
+                format!("Verified: {test} passes, and only locators, waits or frame switches changed.")
+            }
+            Verdict::Unproven => format!("Unproven. {first}"),
+            Verdict::Refuted => format!("Refuted. {first}"),
+        };
+        let reply = Reply::success(&summary).run(run_id).data(standing_data(standing)).data(json!({
+            "verdict": judgement.verdict,
+            "reasons": judgement.reasons,
+            "changes": judgement.changes,
+            "changeCount": self.allowed.len(),
+        }));
+        let report = |reply: Reply, why| reply.next("genxevo_write_report", why, json!({"repairId": id}));
+        let failed = |reply: Reply, remedy: &str| {
+            let code = format!("repair.{}", judgement.verdict.as_str());
+            reply.failed(Fault::new(Category::Verification, code, &summary).remedy(remedy))
+        };
+        let has = |code: &str| judgement.reasons.iter().any(|reason| reason.code == code);
+        let failure = json!({"runId": run_id, "testId": test});
+        match (judgement.verdict, self.settling_run()) {
+            (Verdict::Verified, _) => report(self.qualified(reply), "Write the repair up for its reviewer."),
+            (Verdict::Refuted, _) if standing.blocked.is_some() => report(
+                failed(reply, "That was the last cycle. Undo the attempt and stop."),
+                "Hand the attempts to a person.",
+            ),
+            (Verdict::Refuted, _) if has("test.failed") => {
+                let reply = failed(reply, "Undo this attempt, and read the new failure before trying again.");
+                reply.next("genxevo_get_run", "Read the new failure.", failure)
+            }
+            (Verdict::Refuted, _) => {
+                let remedy = "Undo what the reasons name. If no locator, wait or frame switch mends the test, \
+                              report the failure as a defect.";
+                report(failed(reply, remedy), "Hand the failure to a person.")
+            }
+            (Verdict::Unproven, _) if has("run.unfinished") => {
+                let reply = failed(reply, "Wait for the run to end, then verify again.");
+                reply.next("genxevo_get_run", "Wait for the run to end.", json!({"runId": run_id}))
+            }
+            (Verdict::Unproven, _) if has("test.got_further") => {
+                let reply = failed(
+                    reply,
+                    "Keep the edit, mend the next step in this same repair, rerun and verify again.",
+                );
+                match Failed::read(self.host, run_id, test).map(|failed| failed.diagnosis.kind) {
+                    Ok(genxevo_diagnosis::Kind::LocatorNotFound) => reply.next(
+                        "genxevo_suggest_locators",
+                        "Find the next broken locator's element.",
+                        failure,
+                    ),
+                    _ => reply.next("genxevo_get_run", "Read the next failure.", failure),
+                }
+            }
+            (Verdict::Unproven, Some(arguments)) => {
+                let reply = failed(reply, "Make the run that nextActions holds, then verify with its id.");
+                reply.next(
+                    "genxevo_run_tests",
+                    "This run can settle it; then call verify_repair again.",
+                    arguments,
+                )
+            }
+            (Verdict::Unproven, None) => {
+                let remedy = format!(
+                    "Undo what the reasons name, or leave it to a person. One who accepts these changes can run \
+                     `genxevo reset {id} --close`, after which a new repair starts from them."
+                );
+                report(failed(reply, &remedy), "Hand the change to a person.")
+            }
+        }
+    }
+
+    /// The arguments of the run that is wanted, unless something stands that no run could settle.
+    fn settling_run(&self) -> Option<Value> {
+        let settles =
+            |objection: &Objection| runs::SETTLED_BY_A_RUN.contains(&objection.reason.code.as_str());
+        let is_stale =
+            self.objections.iter().any(|objection| objection.reason.code == "sources.changed_since");
+        let (others, repeat) =
+            self.wanted.clone().filter(|_| is_stale || self.objections.iter().all(settles))?;
+        Some(rerun(others::selection(&self.repair.test_id, others), repeat))
+    }
+
+    fn qualified(&self, mut reply: Reply) -> Reply {
+        if !self.unchecked.is_empty() {
+            let locators: Vec<_> = self.unchecked.iter().take(5).map(Locator::to_string).collect();
+            let message = format!(
+                "No passing run recorded the element that was meant, so nothing shows that {} reaches it. \
+                 Have a person look at the report.",
+                locators.join(" or ")
+            );
+            reply = reply.partial(Warning::new("repair.identity_unchecked", message));
+        }
+        let is_sleep = |allowed: &&Allowed| {
+            allowed.change.description.starts_with("added") && allowed.change.description.contains("sleep(")
+        };
+        if let Some(Allowed { change, .. }) = self.allowed.iter().find(is_sleep) {
+            let message = format!(
+                "{}:{} sleeps for a fixed time. An explicit wait is faster and safer.",
+                change.path, change.line
+            );
+            reply = reply.warn(Warning::new("repair.fixed_sleep", message));
+        }
+        reply
+    }
+}
+
+/// The `test_total` of `tests/test_cart.py::TestCart::test_total[euro]`.
+fn function_name(test_id: &str) -> &str {
+    let without_parameters =
+        test_id.split_once("::").map_or(test_id, |(_, rest)| rest.split('[').next().unwrap_or(rest));
+    without_parameters.rsplit("::").next().unwrap_or_default()
+}

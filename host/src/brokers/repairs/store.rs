@@ -1,0 +1,90 @@
+//! The files under `.genxevo/repairs/`.
+
+use genxevo_wire::{
+    Fault,
+    repairs::{FailingStep, Repair, RepairState},
+};
+
+use crate::{Services, clock};
+
+const FORMAT_VERSION: u32 = 1;
+const FOLDER: &str = "repairs";
+
+/// The right to write repairs and edit sources, held against other calls and other servers.
+pub struct Store<'a> {
+    services: &'a Services,
+    _lock: std::fs::File,
+}
+
+impl<'a> Store<'a> {
+    pub fn lock(services: &'a Services) -> Result<Self, Fault> {
+        Ok(Self { services, _lock: services.state.lock("repairs.lock")? })
+    }
+
+    pub fn save(&self, repair: &Repair) -> Result<(), Fault> {
+        let mut repair = repair.clone();
+        let judged = repair.judgements.iter().map(|judgement| &judgement.run_id);
+        let mut run_ids = Vec::new();
+        for run_id in repair.chain().map(|step| &step.run_id).chain(judged) {
+            if !run_ids.contains(run_id) {
+                run_ids.push(run_id.clone());
+            }
+        }
+        repair.run_ids = run_ids;
+        let json = serde_json::to_vec_pretty(&repair).map_err(Fault::internal)?;
+        self.services.state.write(&format!("{FOLDER}/{}.json", repair.repair_id), &json)
+    }
+}
+
+pub fn new_repair(test_id: &str, baseline: FailingStep) -> Repair {
+    Repair {
+        format_version: FORMAT_VERSION,
+        repair_id: clock::new_id("repair"),
+        test_id: test_id.to_owned(),
+        state: RepairState::Open,
+        opened_at: clock::now(),
+        run_ids: vec![baseline.run_id.clone()],
+        baseline,
+        further: Vec::new(),
+        cycles: Vec::new(),
+        judgements: Vec::new(),
+        edits: Vec::new(),
+        rewrites: Vec::new(),
+    }
+}
+
+pub fn load(services: &Services, repair_id: &str) -> Result<Repair, Fault> {
+    let remedy = "Pass the repairId that open_repair gave. Opening the same test again gives it again.";
+    if !clock::is_id("repair", repair_id) {
+        return Err(Fault::invalid(
+            "That is not a repair's id, which looks like repair_20260102T030405Z_07b3c9e1f2.",
+        )
+        .remedy(remedy));
+    }
+    let path = format!("{FOLDER}/{repair_id}.json");
+    let Some(json) = services.state.read(&path)? else {
+        return Err(
+            Fault::not_found("notfound.repair", format!("There is no repair {repair_id}.")).remedy(remedy)
+        );
+    };
+    let flaw = match serde_json::from_slice::<Repair>(&json) {
+        Ok(repair) if repair.format_version > FORMAT_VERSION => "a newer genxevo wrote it".to_owned(),
+        Ok(repair) if repair.repair_id != repair_id => "it holds another repair".to_owned(),
+        Ok(repair) => return Ok(repair),
+        Err(error) => error.to_string(),
+    };
+    Err(Fault::environment(
+        "environment.record_corrupt",
+        format!("The record .genxevo/{path} is unreadable: {flaw}."),
+    )
+    .remedy("Run the test again and open a new repair."))
+}
+
+/// Every readable repair, oldest first.
+pub fn all(services: &Services) -> Result<Vec<Repair>, Fault> {
+    let names = services.state.list(FOLDER)?;
+    let ids = names.iter().filter_map(|name| name.strip_suffix(".json"));
+    let mut repairs: Vec<_> = ids.filter_map(|id| load(services, id).ok()).collect();
+    repairs.sort_by(|one, other| one.opened_at.cmp(&other.opened_at));
+    Ok(repairs)
+}
