@@ -6,6 +6,8 @@ mod intent;
 mod origin;
 mod sources;
 
+use std::time::Instant;
+
 use genxevo_page::{Action, Candidate, Fingerprint, Ranking, Scope, Tree, Verdict, rank, rank_by_clues};
 use genxevo_python::LocatorIndex;
 use genxevo_sdk::prelude::*;
@@ -94,7 +96,9 @@ pub fn suggest_locators(host: &Host, arguments: Arguments) -> Result<Reply, Faul
         broken.as_ref().map_or(Ok(Vec::new()), |broken| origin.nodes(&view, &tree, &broken.locator))?;
     let (basis, mut ranking) = match (&target, &fingerprint, &broken, matched.as_slice()) {
         (Some(target), ..) => (Basis::Target, given(view.resolve(&tree, target)?, "it is the target")),
-        (_, Some(fingerprint), ..) => (Basis::Fingerprint, rank(&tree, fingerprint, &scope)),
+        (_, Some(fingerprint), ..) => {
+            (Basis::Fingerprint, timed(host, &tree, || rank(&tree, fingerprint, &scope)))
+        }
         (.., Some(_), [first, others @ ..])
             if (many || others.is_empty()) && intent.can_use(&tree, *first) =>
         {
@@ -102,7 +106,7 @@ pub fn suggest_locators(host: &Host, arguments: Arguments) -> Result<Reply, Faul
         }
         (.., Some(broken), _) => {
             scope.excluded = origin.taken(&view, &tree, broken.neighbours(&index))?;
-            (Basis::Words, rank_by_clues(&tree, &broken.clues(intent.action), &scope))
+            (Basis::Words, timed(host, &tree, || rank_by_clues(&tree, &broken.clues(intent.action), &scope)))
         }
         (.., None, _) => return Err(Fault::internal("There is nothing to look for.")),
     };
@@ -133,6 +137,13 @@ fn read_fingerprint(fields: Map<String, Value>) -> Result<Fingerprint, Fault> {
         Ok(fingerprint) => Ok(fingerprint),
         Err(error) => Err(invalid(format!("is malformed: {error}"))),
     }
+}
+
+fn timed(host: &Host, tree: &Tree, rank: impl FnOnce() -> Ranking) -> Ranking {
+    let started = Instant::now();
+    let ranking = rank();
+    host.log(format!("ranked {} elements in {} ms", tree.elements().count(), started.elapsed().as_millis()));
+    ranking
 }
 
 fn given(node: usize, why: &str) -> Ranking {

@@ -29,6 +29,12 @@ pub struct Row {
 }
 
 impl Row {
+    /// Whether a text is the row's name with words added or dropped.
+    pub(crate) fn resembles(&self, text: &str) -> bool {
+        let (name, text) = (Bag::prose([self.name.as_str()]), Bag::prose([text]));
+        name.meets(&text) && (name.without(&text).is_empty() || text.without(&name).is_empty())
+    }
+
     /// From 0 for another row to 1 for the same one, given that row's texts.
     pub(crate) fn agreement(&self, texts: &[String]) -> f32 {
         let present = |cell: &String| texts.iter().any(|text| key(text) == key(cell));

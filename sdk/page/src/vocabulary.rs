@@ -60,41 +60,25 @@ pub(crate) fn is_filler(word: &str) -> bool {
     )
 }
 
-/// Commands by what they do. Words of different groups never name the same command.
+/// Commands by what they do. Two words that share no group never name the same command.
 pub(crate) const COMMANDS: &[&[&str]] = &[
-    &["edit", "change", "rename"],
+    &["edit", "change", "rename", "update"],
     &["remove", "clear", "discard", "empty", "reset"],
     &["cancel", "close", "dismiss", "abort"],
     &["back", "previous"],
     &[
-        "save",
-        "submit",
-        "send",
-        "apply",
-        "confirm",
-        "continue",
-        "next",
-        "proceed",
-        "ok",
-        "done",
+        "submit", "continue", "confirm", "send", "save", "apply", "update", "add", "create", "ok", "done",
         "finish",
-        "pay",
-        "buy",
-        "purchase",
-        "place",
-        "checkout",
-        "complete",
-        "update",
-        "login",
-        "register",
-        "search",
-        "add",
-        "create",
-        "accept",
-        "approve",
-        "agree",
-        "subscribe",
     ],
+    &[
+        "submit", "continue", "confirm", "send", "pay", "buy", "purchase", "place", "checkout", "complete",
+        "finish",
+    ],
+    &["submit", "continue", "next", "proceed", "checkout", "save"],
+    &["submit", "continue", "confirm", "accept", "approve", "agree", "ok"],
+    &["submit", "continue", "register", "create", "join", "subscribe"],
+    &["submit", "continue", "login"],
+    &["submit", "search", "apply"],
     &["logout"],
     &["reject", "decline", "deny"],
     &["view", "detail", "preview"],
@@ -107,7 +91,6 @@ pub(crate) const COMMANDS: &[&[&str]] = &[
 /// Pairs that exclude each other, though they look alike or do something of the same sort.
 pub(crate) const OPPOSITES: &[(&str, &str)] = &[
     ("login", "register"),
-    ("login", "search"),
     ("subscribe", "unsubscribe"),
     ("follow", "unfollow"),
     ("enable", "disable"),

@@ -175,19 +175,25 @@ impl Bag {
     }
 
     /// Two words, one of each bag, that cannot describe the same element.
-    pub(crate) fn opposition(&self, other: &Self) -> Option<(&'static str, &'static str)> {
+    pub(crate) fn contrast(&self, other: &Self) -> Option<(&'static str, &'static str)> {
         let only = |bag: &Self, rest: &Self, word| bag.has(word) && !rest.has(word);
         let mut pairs = OPPOSITES.iter().flat_map(|&(one, two)| [(one, two), (two, one)]);
-        pairs.find(|&(ours, theirs)| only(self, other, ours) && only(other, self, theirs)).or_else(|| {
-            let command =
-                |bag: &Self, group: &[&'static str]| group.iter().copied().find(|word| bag.has(word));
-            let own = |bag, rest| {
-                COMMANDS
-                    .iter()
-                    .find_map(|group| command(bag, group).filter(|_| command(rest, group).is_none()))
-            };
-            Some((own(self, other)?, own(other, self)?))
-        })
+        pairs.find(|&(ours, theirs)| only(self, other, ours) && only(other, self, theirs))
+    }
+
+    /// A contrast, or two commands that each bag has and the other has nothing like.
+    pub(crate) fn opposition(&self, other: &Self) -> Option<(&'static str, &'static str)> {
+        self.contrast(other).or_else(|| Some((self.command_beyond(other)?, other.command_beyond(self)?)))
+    }
+
+    fn command_beyond(&self, other: &Self) -> Option<&'static str> {
+        let commands = COMMANDS.iter().flat_map(|group| group.iter().copied());
+        commands.filter(|command| self.has(command)).find(|command| !other.has_command_like(command))
+    }
+
+    pub(crate) fn has_command_like(&self, command: &str) -> bool {
+        let groups = COMMANDS.iter().filter(|group| group.contains(&command));
+        groups.flat_map(|group| group.iter()).any(|word| self.has(word))
     }
 }
 
@@ -217,7 +223,9 @@ mod tests {
         let opposition = |one, two| Bag::prose([one]).opposition(&Bag::prose([two]));
         assert_eq!(opposition("Edit item", "Delete item"), Some(("edit", "remove")));
         assert_eq!(opposition("Add to cart", "Add to wishlist"), Some(("cart", "wishlist")));
+        assert_eq!(opposition("Search orders", "Place order"), Some(("search", "place")));
         assert_eq!(opposition("Remove", "Delete"), None);
+        assert_eq!(opposition("Change password", "Update password"), None);
         assert_eq!(opposition("Place order", "Complete purchase"), None);
     }
 }

@@ -1,10 +1,6 @@
 //! One element, held against the clues.
 
-use super::{
-    Action,
-    reading::last_segment,
-    wish::{Wish, naming_words},
-};
+use super::{Action, reading::last_segment, wish::Wish};
 use crate::{
     Scope, Traits, Tree,
     aria::Kind,
@@ -34,7 +30,7 @@ pub(super) struct Suspect {
 struct Marks(Vec<(&'static str, String, Bag)>);
 
 impl Marks {
-    fn of(traits: &Traits) -> Self {
+    fn of(traits: &Traits, wish: &Wish) -> Self {
         let attribute = |name| traits.attributes.get(name).map_or("", String::as_str);
         let is_short = traits.kind() == Kind::Command || traits.text.chars().count() <= CAPTION_LIMIT;
         let is_telling =
@@ -62,7 +58,7 @@ impl Marks {
         let places = (places.into_iter().filter(|(_, value)| !value.is_empty()))
             .chain(classes.map(|class| ("class", class)))
             .chain(data.map(|(_, value)| ("data attribute", value.as_str())));
-        Self(places.map(|(place, value)| (place, value.to_owned(), naming_words(value))).collect())
+        Self(places.map(|(place, value)| (place, value.to_owned(), wish.words_of(value))).collect())
     }
 
     fn words(&self, keep: impl Fn(&str) -> bool) -> Bag {
@@ -76,7 +72,7 @@ impl Suspect {
     /// `None` for an element that has none of the words.
     pub fn examine(tree: &Tree, node: usize, wish: &Wish, scope: &Scope) -> Option<Self> {
         let traits = Traits::of(tree, node);
-        let marks = Marks::of(&traits);
+        let marks = Marks::of(&traits, wish);
         let own = marks.words(|_| true);
         if !own.meets(&wish.all) || misuse(tree, node, wish).is_some() {
             return None;
@@ -128,7 +124,7 @@ impl Suspect {
         let is_wider = traits.role == "link"
             && !is_exact
             && !wish.quotes_part
-            && !naming_words(traits.caption()).without(&wish.all).is_empty();
+            && !wish.words_of(traits.caption()).without(&wish.all).is_empty();
         let wider = is_wider.then(|| "it is a link that says more than the locator does".to_owned());
         // Two locators may name one element, so one that has all the words is only put in doubt.
         let taken = scope
@@ -184,11 +180,9 @@ fn owns_its_text(tree: &Tree, node: usize, wish: &Wish) -> bool {
 
 /// The address is not the button that edits it.
 fn lacks_command(traits: &Traits, own: &Bag, wish: &Wish) -> Option<String> {
-    let mut commands = COMMANDS.iter().filter(|group| wish.is_pressed() || !group.contains(&"submit"));
-    let (group, command) =
-        commands.find_map(|group| Some((group, group.iter().find(|word| wish.all.has(word))?)))?;
-    let lacks =
-        traits.role != "button" && !traits.kind().takes_input() && !group.iter().any(|word| own.has(word));
+    let groups = COMMANDS.iter().filter(|group| wish.is_pressed() || !group.contains(&"submit"));
+    let command = groups.flat_map(|group| *group).find(|word| wish.all.has(word))?;
+    let lacks = traits.role != "button" && !traits.kind().takes_input() && !own.has_command_like(command);
     lacks.then(|| format!("it is no button, and does not say \"{command}\""))
 }
 
@@ -216,11 +210,14 @@ pub(super) fn contradiction(tree: &Tree, node: usize, wish: &Wish) -> Option<Str
         return Some(misuse.into());
     }
     let traits = Traits::of(tree, node);
-    let marks = Marks::of(&traits);
-    let caption = naming_words(traits.caption());
+    let marks = Marks::of(&traits, wish);
+    let caption = wish.words_of(traits.caption());
     let is_control = traits.kind() != Kind::Content && !caption.is_empty();
     let meaning = if is_control { caption } else { marks.words(|place| !matches!(place, "text" | "type")) };
-    if let Some((wished, found)) = wish.all.opposition(&meaning) {
+    let is_command = traits.kind() == Kind::Command || wish.is_pressed();
+    if let Some((wished, found)) =
+        if is_command { wish.all.opposition(&meaning) } else { wish.all.contrast(&meaning) }
+    {
         return Some(format!("it means \"{found}\" where the locator means \"{wished}\""));
     }
     if wish.anchors.is_empty() {

@@ -5,7 +5,7 @@ use genxevo_wire::By;
 use super::{Action, Clues, reading::Reading};
 use crate::{
     aria::{Kind, clip},
-    words::{Bag, token, words},
+    words::{Bag, each_word, token, words},
 };
 
 pub(super) struct Wish {
@@ -42,7 +42,7 @@ impl Wish {
                 .clone()
                 .filter(|kind| matches!(kind.as_str(), "password" | "email" | "search")),
         );
-        let mut phrases = [own, words(clip(name, 200))];
+        let mut phrases = [own, words(clip(name, 200))].map(unglued);
         let by_tag = reading.tag.as_deref().and_then(|tag| match (tag, reading.input_type.as_deref()) {
             (_, Some("submit" | "button")) => Some("button"),
             (_, Some("checkbox")) => Some("checkbox"),
@@ -56,6 +56,9 @@ impl Wish {
         });
         for phrase in &mut phrases {
             phrase.retain(|word| sort_of(word).is_none() && !is_noise(word));
+            if phrase == &["user"] && (clues.action == Action::Type || sort == Some("textbox")) {
+                *phrase = vec!["username".into()];
+            }
             phrase.sort();
             phrase.dedup();
         }
@@ -70,6 +73,22 @@ impl Wish {
             action: clues.action,
             quotes_text: !reading.texts.is_empty(),
             phrases,
+        }
+    }
+
+    /// The words of a name or caption that say which element it is.
+    pub fn words_of(&self, text: &str) -> Bag {
+        // "Add to cart" answers to `addtocart`.
+        let glued: String =
+            text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect();
+        let mut parted = Vec::new();
+        each_word(text, true, |word| {
+            parted.extend((sort_of(word).is_none() && !is_noise(word)).then(|| token(word)))
+        });
+        if parted.len() > 1 && self.all.has(&glued) {
+            Bag::from_iter([token(&glued)])
+        } else {
+            Bag::from_iter(parted)
         }
     }
 
@@ -127,11 +146,18 @@ fn is_noise(word: &str) -> bool {
     )
 }
 
-/// The words of a name that say which element it is.
-pub(super) fn naming_words(text: &str) -> Bag {
-    words(text)
-        .iter()
-        .filter(|word| sort_of(word).is_none() && !is_noise(word))
-        .map(|word| token(word))
-        .collect()
+/// Parts the likes of `loginbtn` and `txtcity`.
+fn unglued(words: Vec<String>) -> Vec<String> {
+    let part = |word: String| {
+        let mut affixes = ["button", "btn", "input", "field", "link", "txt", "lbl"].into_iter();
+        let parted = affixes.find_map(|affix| {
+            let rest = word
+                .strip_suffix(affix)
+                .or_else(|| word.strip_prefix(affix))
+                .filter(|rest| rest.len() > 2)?;
+            Some(self::words(&format!("{rest} {affix}")))
+        });
+        parted.unwrap_or_else(|| vec![word])
+    };
+    words.into_iter().flat_map(part).collect()
 }

@@ -3,7 +3,12 @@
 use std::fmt;
 
 use super::{Entry, Feature, Weights, features::Comparer, profile::Profile};
-use crate::{aria::Kind, stability::is_numbered, vocabulary::QUALIFIERS, words::Bag};
+use crate::{
+    aria::Kind,
+    stability::{is_meaningful_class, is_numbered},
+    vocabulary::QUALIFIERS,
+    words::Bag,
+};
 
 /// The log-odds by which a rival must fit better than the wanted element to claim a candidate.
 const RIVAL_MARGIN: f32 = 0.5;
@@ -12,6 +17,8 @@ pub(super) enum Objection {
     /// It is a look-alike that already stood beside the element.
     Rival(String),
     OtherRow(String),
+    /// Its row has another name, but one that may be the old name reworded.
+    RowReworded(String),
     Opposite(&'static str, &'static str),
     /// A field cannot become a button or a label.
     OtherUse,
@@ -30,10 +37,7 @@ pub(super) enum Objection {
 impl Objection {
     /// Whether the candidate is certainly wrong, and not merely in doubt.
     pub fn rules_out(&self) -> bool {
-        !matches!(
-            self,
-            Self::Repurposed(..) | Self::Unrelated | Self::Qualified(_) | Self::Redirected | Self::Twin
-        )
+        matches!(self, Self::Rival(_) | Self::OtherRow(_) | Self::Opposite(..) | Self::OtherUse)
     }
 }
 
@@ -43,12 +47,14 @@ impl fmt::Display for Objection {
             Self::Rival(rival) => {
                 write!(formatter, "it is {rival}, which was already there beside the element")
             }
-            Self::OtherRow(key) => write!(formatter, "it is not in the row of \"{key}\""),
+            Self::OtherRow(name) | Self::RowReworded(name) => {
+                write!(formatter, "it is not in the row of \"{name}\"")
+            }
             Self::Opposite(old, new) | Self::Repurposed(old, new) => {
                 write!(formatter, "it means \"{new}\" where the element meant \"{old}\"")
             }
             Self::OtherUse => formatter.write_str("it cannot be used as the element was"),
-            Self::Unrelated => formatter.write_str("its wording is new, and only its place and looks agree"),
+            Self::Unrelated => formatter.write_str("it has other words, and only its place and looks agree"),
             Self::Qualified(word) => write!(formatter, "only one of the two says \"{word}\""),
             Self::Redirected => formatter.write_str("both its wording and its destination are new"),
             Self::Twin => formatter.write_str("the element had an identical twin, and this may be that one"),
@@ -74,7 +80,14 @@ pub(super) fn find(comparer: &Comparer, entry: &Entry, many: bool) -> Option<Obj
         let tree = comparer.tree;
         let has_twin = || tree.row(entry.node).is_some_and(|row| tree.has_twin(entry.node, row));
         if comparer.wanted.repeated || (comparer.needs_row(new) && has_twin()) {
-            return Some(Objection::OtherRow(row.name.clone()));
+            let cells = tree.row(entry.node).map(|row| tree.cells(row)).unwrap_or_default();
+            let may_be_reworded = cells.iter().any(|cell| row.resembles(cell));
+            let name = row.name.clone();
+            return Some(if may_be_reworded {
+                Objection::RowReworded(name)
+            } else {
+                Objection::OtherRow(name)
+            });
         }
     }
     let rival = rival(comparer, entry);
@@ -87,16 +100,19 @@ pub(super) fn find(comparer: &Comparer, entry: &Entry, many: bool) -> Option<Obj
     rival.or_else(|| rewording(old, entry))
 }
 
-/// The doubt about a control with other words, when no identifier ties it to the element.
+/// The doubt about an element with other words, when no identifier ties it to the element.
 fn rewording(old: &Profile, Entry { profile: new, features, .. }: &Entry) -> Option<Objection> {
     let ties = [Feature::SameId, Feature::SameTestId, Feature::SameName, Feature::SameDestination];
     let is_tied = ties.iter().any(|&tie| features[tie] >= 0.5);
-    if is_tied
-        || old.traits.kind() == Kind::Content
-        || old.wording.is_empty()
-        || features[Feature::Wording] > 0.99
-    {
+    if is_tied || features[Feature::Wording] > 0.99 {
         return None;
+    }
+    let is_content = old.traits.kind() == Kind::Content;
+    if is_content || old.wording.is_empty() {
+        let agreeing = [Feature::Wording, Feature::Names, Feature::Link, Feature::Details, Feature::Sole];
+        let agrees = agreeing.iter().any(|&feature| features[feature] > 0.0)
+            || (is_content && features[Feature::Classes] > 0.5);
+        return (!agrees && !old.names.is_empty() && !new.names.is_empty()).then_some(Objection::Unrelated);
     }
     let is_qualified = |word: &&&str| old.wording.has(word) != new.wording.has(word);
     if let Some(word) = QUALIFIERS.iter().find(is_qualified).filter(|_| features[Feature::Sole] == 0.0) {
@@ -125,13 +141,21 @@ fn has_other_use(old: &Profile, new: &Profile) -> bool {
 }
 
 fn opposition(old: &Profile, new: &Profile) -> Option<(&'static str, &'static str)> {
+    let marks = |Profile { traits, .. }: &Profile| {
+        let classes = traits.class.split_whitespace().filter(|class| is_meaningful_class(class));
+        Bag::code(classes.chain([traits.id.as_str(), &traits.name, &traits.test_id]))
+    };
+    let have_words = !old.wording.is_empty() && !new.wording.is_empty();
     // The text of content is data, and an icon has none: their attributes say what they are.
-    let by_wording = old.traits.kind() != Kind::Content && !old.wording.is_empty() && !new.wording.is_empty();
-    let marks = |profile: &Profile| profile.names.iter().chain(profile.classes.iter()).collect::<Bag>();
-    match by_wording {
-        true => old.wording.opposition(&new.wording),
-        false if old.text.is_some() && old.text == new.text => None,
-        false => marks(old).opposition(&marks(new)),
+    match old.traits.kind() {
+        Kind::Command if have_words => old.wording.opposition(&new.wording),
+        Kind::Content if old.text.is_some() && old.text == new.text => None,
+        Kind::Content if have_words => {
+            let labels = |profile: &Profile| Bag::prose([profile.traits.label.as_str()]);
+            marks(old).contrast(&marks(new)).or_else(|| labels(old).contrast(&labels(new)))
+        }
+        _ if have_words => old.wording.contrast(&new.wording),
+        _ => marks(old).opposition(&marks(new)),
     }
 }
 

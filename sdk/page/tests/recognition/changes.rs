@@ -172,6 +172,12 @@ fn a_button_follows_its_row_and_not_its_position_or_numbered_id() {
 }
 
 #[test]
+fn a_row_with_a_longer_name_may_or_may_not_be_the_same() {
+    let wanted = Fingerprint::of_sighting(&sighting(&table(&["Kettle", "Red mug"], "Red mug")));
+    assert_eq!(ranked(&wanted, &table(&["Kettle", "Large red mug"], "")).0.verdict, Verdict::Ambiguous);
+}
+
+#[test]
 fn a_row_is_found_among_a_thousand() {
     let names: Vec<_> = (0..1000).map(|number| format!("Order A{number}")).collect();
     let mut names: Vec<_> = names.iter().map(String::as_str).collect();
@@ -202,6 +208,11 @@ fn edit_is_gone_when_only_remove_remains() {
 fn a_newcomer_in_the_same_place_is_not_found() {
     let wanted = Fingerprint::of_sighting(&sighting(r#"<p><button class="btn" it>Muokkaa</button></p>"#));
     assert_eq!(ranked(&wanted, r#"<p><button class="btn">Poista</button></p>"#).0.found(), None);
+    expect(
+        Verdict::Ambiguous,
+        r#"<button id="pin" class="icon" it></button>"#,
+        r#"<button id="star" class="icon"></button>"#,
+    );
     expect(Verdict::Ambiguous, r#"<button id="act" it>Edit</button>"#, r#"<button id="act">Delete</button>"#);
 }
 

@@ -27,6 +27,12 @@ fn login(marked: &str) -> String {
 fn the_words_and_the_action_single_out_one_element() {
     expect(Verdict::Found, clues(By::Id, "user-name", "", Action::Type), &login("user"));
     expect(Verdict::Found, clues(By::Name, "pwd", "", Action::Type), &login("secret"));
+    expect(Verdict::Found, clues(By::Id, "txtuser", "", Action::Type), &login("user"));
+    expect(
+        Verdict::Found,
+        clues(By::Id, "addtocart", "", Action::Click),
+        "<button it>Add to cart</button><a>Cart</a>",
+    );
     expect(Verdict::Found, clues(By::Css, "#loginBtn", "", Action::Click), &login("go"));
     expect(Verdict::Found, clues(By::LinkText, "Log in", "", Action::Click), &login("nav"));
 }
