@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     Services,
     brokers::{Call, Gate, Gathered, ProgressSink},
-    catalog::{Catalog, Tool},
+    catalog::{Catalog, Installed, Tool},
     config::{self, Config, Flags},
     envelope::{Envelope, Sealer},
     limits,
@@ -49,7 +49,8 @@ impl Invoker {
         };
         let roots = services.as_ref().map_or(&[][..], |services| services.workspaces.roots());
         let mut catalog = Catalog::new(roots);
-        catalog.load(Catalog::built_ins()).await;
+        let installed = Installed::open().map(|installed| installed.all(roots)).unwrap_or_default();
+        catalog.load(Catalog::built_ins().chain(installed)).await;
         let file_name = file.and_then(|path| Some(path.file_name()?.to_string_lossy().into_owned()));
         Self::new(Arc::new(catalog), services, file_name, advisories)
     }

@@ -2,12 +2,18 @@
 
 use std::{
     borrow::Cow,
+    fs, io,
+    path::Path,
     sync::{Arc, OnceLock},
 };
 
-use genxevo_wire::Grant;
+use genxevo_wire::{Fault, Grant};
 
-use crate::sandbox::{Program, Sandbox};
+use super::{Catalog, Installed, check_component_name, installed::not_installed};
+use crate::{
+    limits,
+    sandbox::{Program, Sandbox},
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -40,20 +46,39 @@ impl Component {
         }
     }
 
-    pub fn installed(
-        name: String,
-        sha256: String,
-        grants: Vec<Grant>,
-        wasm: Result<Vec<u8>, String>,
-    ) -> Self {
+    pub(super) fn installed(name: String, grants: Vec<Grant>, wasm: Vec<u8>) -> Self {
+        let sha256 = crate::files::sha256(&wasm);
         Self {
             name,
             sha256,
             origin: Origin::Installed,
             grants,
-            wasm: wasm.map(Cow::Owned),
+            wasm: Ok(wasm.into()),
             program: OnceLock::new(),
         }
+    }
+
+    pub(super) fn refused(name: String, reason: String) -> Self {
+        Self { sha256: String::new(), wasm: Err(reason), ..Self::installed(name, Vec::new(), Vec::new()) }
+    }
+
+    /// A file that is not installed, with every grant that it requests. It goes by the file's name.
+    pub fn from_file(path: &Path) -> Result<Self, Fault> {
+        let wasm = read_wasm(path).map_err(|error| {
+            Fault::not_found("notfound.file", format!("{} cannot be read: {error}.", path.display()))
+                .remedy("`cargo build --release --target wasm32-wasip2` writes a component to target/wasm32-wasip2/release/.")
+        })?;
+        let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self::installed(name, Grant::ALL.to_vec(), wasm))
+    }
+
+    /// A built-in or installed component by its name, or else a file.
+    pub fn find(name_or_file: &str) -> Result<Self, Fault> {
+        if check_component_name(name_or_file).is_err() {
+            return Self::from_file(Path::new(name_or_file));
+        }
+        let mut known = Catalog::built_ins().chain(Installed::open()?.all(&[]));
+        known.find(|component| component.name == name_or_file).ok_or_else(|| not_installed(name_or_file))
     }
 
     /// Compiling goes on even if the caller is cancelled, so the next call finds it done.
@@ -72,4 +97,12 @@ impl Component {
             self.program.get_or_init(|| sandbox.compile(&self.name, &self.sha256, self.wasm.as_ref()?));
         program.as_ref().map_err(String::clone)
     }
+}
+
+pub(super) fn read_wasm(path: &Path) -> io::Result<Vec<u8>> {
+    let found = fs::metadata(path)?;
+    if !found.is_file() || found.len() > limits::COMPONENT_BYTES {
+        return Err(io::Error::other("it is not a regular file of at most 64 MiB"));
+    }
+    fs::read(path)
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod component;
+mod installed;
 mod manifest;
 
 use std::{path::PathBuf, sync::Arc};
@@ -9,9 +10,10 @@ use std::{path::PathBuf, sync::Arc};
 pub use arguments::ArgumentRules;
 pub use component::{Component, Origin};
 use genxevo_wire::{
-    Fault, Grant, Safety, ToolSpec,
+    Fault, Grant, Manifest, Safety, ToolSpec,
     server::{ComponentStatus, ToolStatus},
 };
+pub use installed::{Installed, refuse_built_in};
 pub use manifest::check_component_name;
 
 use crate::{config::Config, policy::Root, sandbox::Sandbox};
@@ -38,14 +40,13 @@ pub struct Tool {
 }
 
 impl Tool {
-    fn new(component: &Arc<Component>, spec: ToolSpec) -> Self {
+    fn new(component: &Arc<Component>, namespace: &str, spec: ToolSpec) -> Self {
         // No built-in name has a double underscore, so an installed tool cannot take one.
         let (name, operation) = match component.origin {
             Origin::BuiltIn => (spec.name.clone(), spec.operation.clone()),
-            Origin::Installed => (
-                format!("{}__{}", component.name, spec.name),
-                format!("ext.{}.{}", component.name, spec.operation),
-            ),
+            Origin::Installed => {
+                (format!("{namespace}__{}", spec.name), format!("ext.{namespace}.{}", spec.operation))
+            }
         };
         Self {
             name: format!("{TOOL_PREFIX}{name}"),
@@ -89,6 +90,8 @@ impl Tool {
 /// A component with what came of loading it.
 pub struct Entry {
     pub component: Arc<Component>,
+    /// What the component calls itself.
+    pub declared_name: String,
     pub version: String,
     /// The tools, or why the component was refused.
     pub tools: Result<Vec<Tool>, String>,
@@ -116,15 +119,16 @@ impl Catalog {
     /// Adds components. One that cannot be loaded is kept with its reason and offers no tool.
     pub async fn load(&mut self, components: impl IntoIterator<Item = Component>) {
         let loading = components.into_iter().map(Arc::new).map(|component| async {
-            let (version, tools) =
+            let (declared_name, version, tools) =
                 match manifest::obtain(&component, &self.sandbox, self.cache.as_deref()).await {
-                    Ok(manifest) => (
-                        manifest.version,
-                        Ok(manifest.tools.into_iter().map(|spec| Tool::new(&component, spec)).collect()),
-                    ),
-                    Err(reason) => (String::new(), Err(reason)),
+                    Ok(Manifest { name, version, tools }) => {
+                        let tools =
+                            tools.into_iter().map(|spec| Tool::new(&component, &name, spec)).collect();
+                        (name, version, Ok(tools))
+                    }
+                    Err(reason) => (component.name.clone(), String::new(), Err(reason)),
                 };
-            Entry { component, version, tools }
+            Entry { component, declared_name, version, tools }
         });
         let loaded = futures_util::future::join_all(loading).await;
         self.entries.extend(loaded);

@@ -3,14 +3,17 @@
 #![allow(clippy::print_stdout, reason = "a command's result belongs on stdout; `serve` prints nothing there")]
 
 mod call;
+mod component;
 mod demo;
 mod repair;
 mod reset;
+mod scaffold;
 mod serve;
+pub mod snippets;
 
-use std::process::ExitCode;
+use std::{io::Write, process::ExitCode};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing::Level;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
@@ -38,6 +41,14 @@ enum Command {
     Demo(demo::Arguments),
     /// Allow more attempts at a repair that has used up its cycles
     Reset(reset::Arguments),
+    /// Write, inspect, install and fuzz components
+    #[command(subcommand)]
+    Component(component::Command),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    #[command(hide = true)]
+    Man,
 }
 
 pub fn main() -> ExitCode {
@@ -50,7 +61,13 @@ pub fn main() -> ExitCode {
         result
     });
     result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        // A reader such as `head` may stop early, which is not worth a message.
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_none_or(|error| error.kind() != std::io::ErrorKind::BrokenPipe)
+        {
+            eprintln!("error: {error:#}");
+        }
         ExitCode::FAILURE
     })
 }
@@ -62,6 +79,17 @@ async fn run(command: Option<Command>, flags: Flags) -> anyhow::Result<ExitCode>
         Some(Command::Repair(arguments)) => repair::run(arguments, &flags).await,
         Some(Command::Demo(arguments)) => demo::run(arguments, &flags).await,
         Some(Command::Reset(arguments)) => reset::run(arguments, &flags),
+        Some(Command::Component(command)) => component::run(command).await,
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut CommandLine::command(), "genxevo", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Some(Command::Man) => {
+            clap_mangen::Man::new(CommandLine::command()).render(&mut std::io::stdout())?;
+            Ok(ExitCode::SUCCESS)
+        }
     }
 }
 

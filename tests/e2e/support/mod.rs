@@ -1,5 +1,6 @@
 //! What the end-to-end tests share.
 
+mod components;
 mod envelope;
 mod project;
 mod server;
@@ -11,6 +12,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use components::{build_component, component, fail, succeed};
 pub use envelope::Envelope;
 pub use project::Project;
 pub use server::Server;

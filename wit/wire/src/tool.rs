@@ -68,6 +68,23 @@ impl Grant {
         Self::Runner,
     ];
 
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Status => "status",
+            Self::Workspace => "workspace",
+            Self::Toolchain => "toolchain",
+            Self::Records => "records",
+            Self::Page => "page",
+            Self::Browser => "browser",
+            Self::Cancel => "cancel",
+            Self::Repairs => "repairs",
+            Self::Reports => "reports",
+            Self::Edits => "edits",
+            Self::Script => "script",
+            Self::Runner => "runner",
+        }
+    }
+
     /// What the grant allows, for the operator who decides on it.
     pub fn meaning(self) -> &'static str {
         match self {
@@ -98,7 +115,7 @@ impl Grant {
 
 impl fmt::Display for Grant {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(&format!("{self:?}").to_lowercase())
+        formatter.pad(self.name())
     }
 }
 
