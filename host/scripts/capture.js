@@ -67,7 +67,8 @@
     const { width, height } = boxOf(element);
     if (width > 0 && height > 0) return true;
     if (element.localName === "path" && (width > 0 || height > 0)) return parseInt(styleOf(element).strokeWidth, 10) > 0;
-    const shows = (child) => (child.nodeType === TEXT ? child.data.trim() !== "" : child.nodeType === ELEMENT && hasSize(child));
+    const isIndentation = (text) => text.trim() === "" && /[\n\r\t]/.test(text);
+    const shows = (child) => (child.nodeType === TEXT ? !isIndentation(child.data) : child.nodeType === ELEMENT && hasSize(child));
     return styleOf(element).overflow !== "hidden" && childrenOf(element).some(shows);
   });
 
@@ -145,6 +146,7 @@
     (["text", "hidden"].includes(input.type) &&
       /passw(or)?d|passphrase|(^|[^a-z])pwd/i.test(`${input.name} ${input.id} ${input.getAttribute("autocomplete")}`)) ||
     !["none", "", undefined].includes(styleOf(input).webkitTextSecurity);
+  const namesToken = (element) => /token|secret|csrf|xsrf|api.?key/i.test(element.getAttribute("name") || "");
 
   const describe = (element) => {
     const tag = element.localName;
@@ -166,11 +168,12 @@
     if (tag === "option" ? element.selected : tag === "input" && element.checked) node.checked = true;
     if (["input", "textarea", "select"].includes(tag) && typeof element.value === "string") {
       node.value = clip(element.value, attributeLimit);
-      if (tag === "input" && holdsPassword(element)) {
+      if (tag === "input" && (holdsPassword(element) || (element.type === "hidden" && namesToken(element)))) {
         if (node.value) node.value = MASK;
         if (node.attributes?.value) node.attributes.value = MASK;
       }
     }
+    if (tag === "meta" && namesToken(element) && node.attributes.content) node.attributes.content = MASK;
     return node;
   };
   if (probe) return describe;

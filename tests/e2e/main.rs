@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
 
+#[cfg(target_os = "linux")]
+mod browser;
 mod discover;
 mod repairs;
 mod support;

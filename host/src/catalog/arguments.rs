@@ -42,9 +42,8 @@ impl ArgumentRules {
         if let Some(unknown) = fields.keys().find(|name| self.schema["properties"].get(name).is_none()) {
             let guess = nearest(unknown, self.names())
                 .map_or_else(String::new, |name| format!("Did you mean `{name}`? "));
-            return Err(
-                Fault::invalid(format!("There is no argument `{unknown}`.")).remedy(guess + &self.usage())
-            );
+            return Err(Fault::invalid(format!("There is no argument `{unknown}`."))
+                .remedy(guess + self.usage().as_str()));
         }
         let arguments = Value::Object(fields);
         let too_much =

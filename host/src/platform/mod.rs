@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems.
 
+pub mod browsers;
 pub mod process;
 mod system;
 

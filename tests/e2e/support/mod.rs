@@ -5,6 +5,7 @@ mod envelope;
 mod project;
 mod server;
 mod shop;
+mod site;
 
 use std::{
     path::{Path, PathBuf},
@@ -17,6 +18,7 @@ pub use envelope::Envelope;
 pub use project::Project;
 pub use server::Server;
 pub use shop::Shop;
+pub use site::Site;
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()

@@ -125,6 +125,21 @@ documents! {
         pub count: usize,
     }
 
+    /// The one element that a target names in the open browser. Several matches are refused and listed.
+    pub struct ResolveTarget {
+        pub target: Target,
+    }
+
+    /// The current markup of an element or of the top document, with open shadow roots and no passwords.
+    pub struct ReadHtml {
+        pub target: Option<Target>,
+    }
+
+    pub struct Html {
+        pub html: String,
+        pub truncated: bool,
+    }
+
     /// Looks closely at exactly one element.
     pub struct InspectElement {
         pub failure: Option<FailureRef>,

@@ -26,8 +26,20 @@ macro_rules! with_verbs {
             page::capture(CapturePage) -> page::Page, needs [Page];
             page::find(FindElements) -> Vec<page::Finding>, needs [Page];
             page::inspect(InspectElement) -> page::Inspection, needs [Page];
+            page::resolve(ResolveTarget) -> page::Match, needs [Page];
+            page::html(ReadHtml) -> page::Html, needs [Page];
 
+            browser::open(OpenBrowser) -> browser::BrowserInfo, needs [Browser];
+            browser::describe(DescribeBrowser) -> Option<browser::BrowserInfo>, needs [Browser];
+            browser::close(CloseBrowser) -> browser::Closed, needs [Browser];
+            browser::change_tab(ChangeTab) -> browser::BrowserInfo, needs [Browser];
             browser::navigate(Navigate) -> browser::PageState, needs [Browser];
+            browser::interact(Interact) -> browser::Interaction, needs [Browser];
+            browser::read_logs(ReadLogs) -> browser::Logs, needs [Browser];
+            browser::read_timing(ReadTiming) -> browser::Timing, needs [Browser];
+            browser::storage(UseStorage) -> Vec<browser::StorageItem>, needs [Browser];
+            browser::script(RunScript) -> browser::ScriptResult, needs [Browser Script];
+            browser::save_evidence(SaveEvidence) -> browser::Bundle, needs [Browser Reports];
 
             records::list_runs(ListRuns) -> Vec<records::RunHeader>, needs [Records];
             records::read_run(ReadRun) -> records::Run, needs [Records];

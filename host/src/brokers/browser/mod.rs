@@ -1,22 +1,218 @@
-//! The `browser` broker.
+//! The browsers that outlive a call, and the `browser` broker over them.
+//!
+//! A [`Session`] hides whether it speaks BiDi or only classic WebDriver. What needs the DOM is done by the
+//! agent script of `host/scripts`, which is the same under both.
 
-use genxevo_wire::{Category, Fault};
+mod actions;
+mod agent;
+mod bidi;
+mod driver;
+pub(super) mod evidence;
+mod faults;
+mod held;
+mod keys;
+mod launch;
+mod logbook;
+mod looking;
+mod navigation;
+mod observer;
+mod origins;
+mod profile;
+mod programs;
+mod screenshot;
+mod script;
+mod session;
+mod storage;
+mod tabs;
+mod upload;
+mod verbs;
+mod waiting;
+mod webdriver;
 
-use super::{Call, Serve};
+use std::time::Duration;
 
-impl Serve for genxevo_wire::browser::Navigate {
-    async fn serve(self, _: &Call) -> Result<Self::Reply, Fault> {
-        Err(Fault::new(
-            Category::NotImplemented,
-            "capability.not_implemented",
-            "This broker is not built yet.",
-        ))
-    }
+use genxevo_wire::{
+    Fault,
+    browser::{BrowserInfo, Closed, OpenBrowser},
+    page::Page,
+};
+pub use held::HeldBrowser;
+use launch::Launch;
+pub use programs::programs;
+use session::{Health, Ownership, PATIENCE, Session};
+use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
+pub(super) use verbs::wait_of;
+
+use crate::config::Config;
+
+/// The sole use of a session, so that the commands of two calls never interleave.
+pub(super) type Lease<'a> = MappedMutexGuard<'a, Session>;
+
+#[derive(Default)]
+pub struct Browser {
+    live: Mutex<Live>,
+    /// Rebuilds recorded pages, apart from the browser that the agent drives.
+    replayer: Mutex<Option<Session>>,
 }
 
 #[derive(Default)]
-pub struct Browser {}
+struct Live {
+    own: Option<Session>,
+    /// While there is one, the tools work on the first of these.
+    held: Vec<Session>,
+}
+
+impl Live {
+    fn current(&mut self) -> Option<&mut Session> {
+        self.held.first_mut().or(self.own.as_mut())
+    }
+
+    async fn end_own(&mut self) -> bool {
+        let Some(session) = self.own.take() else { return false };
+        session.end().await;
+        true
+    }
+}
 
 impl Browser {
-    pub async fn shutdown(&self) {}
+    /// Makes a held test's browser the one that the tools work on.
+    pub async fn attach(&self, held: HeldBrowser) {
+        self.detach(&held.run_id).await;
+        match Session::borrow(held) {
+            Ok(session) => self.live.lock().await.held.push(session),
+            Err(fault) => tracing::warn!("a held test's browser cannot be used: {}", fault.message),
+        }
+    }
+
+    /// Returns a run's browser to the window and frame in which its test left it.
+    pub async fn detach(&self, run_id: &str) {
+        let mut live = self.live.lock().await;
+        let returned: Vec<_> =
+            live.held.extract_if(.., |session| session.held_run() == Some(run_id)).collect();
+        for session in returned {
+            if !matches!(tokio::time::timeout(PATIENCE, session.give_back()).await, Ok(Ok(()))) {
+                tracing::debug!("a held test's browser was not returned to its frame");
+            }
+        }
+    }
+
+    /// A session that is still busy is left to its process tree, which ends with the server.
+    pub async fn shutdown(&self) {
+        let patience = Duration::from_secs(2);
+        if let Ok(mut live) = tokio::time::timeout(patience, self.live.lock()).await {
+            live.end_own().await;
+        }
+        if let Ok(Some(replayer)) =
+            tokio::time::timeout(patience, async { self.replayer.lock().await.take() }).await
+        {
+            replayer.end().await;
+        }
+    }
+
+    /// The open browser, if there is one.
+    pub(super) async fn lease(&self, config: &Config) -> Result<Lease<'_>, Fault> {
+        ready(self.lock().await, config).await
+    }
+
+    /// The open browser, or a new one.
+    async fn lease_or_launch(&self, config: &Config) -> Result<Lease<'_>, Fault> {
+        let mut live = self.lock().await;
+        if live.current().is_none() {
+            live.own = Some(Launch::configured(config).for_agent(config).await?);
+        }
+        ready(live, config).await
+    }
+
+    /// A browser whose document is the recorded page.
+    pub(super) async fn lease_replay(&self, config: &Config, page: &Page) -> Result<Lease<'_>, Fault> {
+        let mut replayer = self.replayer.lock().await;
+        // It holds nothing that cannot be rebuilt, so one that has died is silently replaced.
+        if let Some(mut session) = replayer.take() {
+            if session.responds().await {
+                *replayer = Some(session);
+            } else {
+                session.end().await;
+            }
+        }
+        let session = match replayer.take() {
+            Some(session) => session,
+            None => Launch::for_replay(config).await?,
+        };
+        let mut lease = MutexGuard::map(replayer, |slot| slot.insert(session));
+        lease.replay(page).await?;
+        Ok(lease)
+    }
+
+    /// A browser whose crash has been reported counts as closed.
+    async fn lock(&self) -> MutexGuard<'_, Live> {
+        let mut live = self.live.lock().await;
+        if live.own.as_ref().is_some_and(|session| session.health == Health::Lost) {
+            live.end_own().await;
+        }
+        live
+    }
+
+    async fn open(&self, config: &Config, request: OpenBrowser) -> Result<BrowserInfo, Fault> {
+        let mut live = self.lock().await;
+        let mut notes = Vec::new();
+        if live.held.is_empty() {
+            let mut launch = Launch::configured(config);
+            if let Some(session) = &mut live.own
+                && let Ownership::Own { launch: running, .. } = session.ownership
+            {
+                launch = running;
+                if running.changed_by(&request) != running {
+                    notes.push(
+                        "The browser that was open did not fit the request, and was closed.".to_owned(),
+                    );
+                } else if !session.responds().await {
+                    notes.push("The browser that was open had crashed or hung, and was replaced.".to_owned());
+                }
+            }
+            if live.own.is_none() || !notes.is_empty() {
+                // The old one goes only once the new one is there, so that a failed launch loses nothing.
+                let launched = launch.changed_by(&request).for_agent(config).await?;
+                if let Some(old) = live.own.replace(launched) {
+                    old.end().await;
+                }
+            }
+        } else if request != OpenBrowser::default() {
+            return Err(Fault::invalid("A test is held, and its browser cannot be changed.")
+                .remedy("Use the action release first."));
+        }
+        let mut session = ready(live, config).await?;
+        if let Some(viewport) = request.viewport {
+            session.set_viewport(viewport).await?;
+        }
+        if let Some(user_agent) = &request.user_agent {
+            session.set_user_agent(user_agent).await?;
+        }
+        let mut info = session.describe().await?;
+        info.notes.extend(notes);
+        Ok(info)
+    }
+
+    /// The caller must still tell the runner about a released run.
+    async fn close(&self, held_only: bool) -> Closed {
+        let mut live = self.live.lock().await;
+        let Some(run_id) = live.held.first().and_then(Session::held_run).map(str::to_owned) else {
+            return Closed { was_open: !held_only && live.end_own().await, released_run: None };
+        };
+        drop(live);
+        self.detach(&run_id).await;
+        Closed { was_open: true, released_run: Some(run_id) }
+    }
+}
+
+async fn ready<'a>(live: MutexGuard<'a, Live>, config: &Config) -> Result<Lease<'a>, Fault> {
+    let mut session = MutexGuard::try_map(live, Live::current).map_err(|_| faults::not_open())?;
+    // A cancelled call may have left its own deadline behind.
+    session.patience = PATIENCE;
+    if session.bidi.as_ref().is_some_and(bidi::Bidi::is_closed) {
+        session.health = Health::Lost;
+        return Err(faults::crashed("its connection has ended"));
+    }
+    session.note_tests_place(&config.browser.allowed_origins).await?;
+    session.ensure_tab().await?;
+    Ok(session)
 }

@@ -1,0 +1,84 @@
+//! What every tool that may change the page says about it afterwards.
+
+use genxevo_sdk::{prelude::*, text::count, wire::browser::PageState};
+
+pub const SESSION: &str = "genxevo_browser_session";
+pub const INTERACT: &str = "genxevo_browser_interact";
+pub const SNAPSHOT: &str = "genxevo_browser_snapshot";
+pub const DEVTOOLS: &str = "genxevo_browser_devtools";
+
+/// Adds the state to `data`, and turns its news into warnings and next actions.
+pub fn with_state(reply: Reply, page: &PageState) -> Reply {
+    let mut reply = reply.data(page);
+    if page.dialog.is_some() {
+        reply.summary.push_str(" A dialog is open.");
+        reply = reply
+            .next(INTERACT, "Accept the dialog; value answers a prompt.", json!({"action": "accept"}))
+            .next(INTERACT, "Or dismiss it.", json!({"action": "dismiss"}));
+    }
+    if let Some(tab) = page.opened_tabs.last() {
+        reply = reply.next(SESSION, "The page opened a tab.", json!({"action": "switchTab", "tab": tab}));
+    }
+    if let Some(tab) = page.switched_to_tab {
+        let message = format!("The previous tab was closed or hung, so tab {tab} is now the current one.");
+        reply = reply.warn(Warning::new("browser.tab_replaced", message));
+    }
+    if page.loading {
+        reply = reply.warn(Warning::new("browser.still_loading", "The page has not finished loading."));
+    }
+    if let Some(status @ 400..) = page.http_status {
+        reply = reply.partial(Warning::new(
+            "browser.http_error",
+            format!("The server answered with status {status}."),
+        ));
+    }
+    if !page.blocked_origins.is_empty() {
+        let message =
+            format!("allowed_origins stopped requests to {}.", count(page.blocked_origins.len(), "origin"));
+        reply = reply.warn(Warning::new("browser.requests_blocked", message));
+    }
+    if let Some(errors) = page.new_errors {
+        let reason = format!("The page threw {}.", count(errors, "uncaught error"));
+        reply = reply.next(DEVTOOLS, reason, json!({"view": "errors"}));
+    }
+    reply
+}
+
+/// Gives a fault the call that gets the agent going again, where there is one.
+pub fn with_way_out(fault: Fault) -> Reply {
+    let way_out = match fault.code.as_str() {
+        "browser.crashed" => Some((SESSION, "Start a new browser.", json!({"action": "open"}))),
+        "browser.dialog_open" => {
+            Some((INTERACT, "Answer the dialog, with this or accept.", json!({"action": "dismiss"})))
+        }
+        "browser.stale_ref" | "notfound.element" | "browser.not_actionable" => {
+            Some((SNAPSHOT, "See the page as it is now.", json!({})))
+        }
+        _ => None,
+    };
+    let mut reply = Reply::failure(fault);
+    reply
+        .next_actions
+        .extend(way_out.map(|(tool, reason, arguments)| NextAction::new(tool, reason, arguments)));
+    reply
+}
+
+/// An argument that this action cannot do without.
+pub fn required<T>(argument: Option<T>, name: &str, action: impl Serialize) -> Result<T, Fault> {
+    argument.ok_or_else(|| {
+        Fault::missing(format!("The action {} needs `{name}`.", json!(action)))
+            .remedy(format!("Call the tool again with `{name}`."))
+    })
+}
+
+/// Refuses an argument that the action would ignore, since the caller expects something of it.
+pub fn refuse_unused<'a>(
+    given: impl IntoIterator<Item = (&'a str, bool)>,
+    action: impl Serialize,
+) -> Result<(), Fault> {
+    match given.into_iter().find(|(_, is_given)| *is_given) {
+        Some((name, _)) => Err(Fault::invalid(format!("`{name}` has no meaning with {}.", json!(action)))
+            .remedy(format!("Leave `{name}` out, or choose another action."))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,141 @@
+//! `browser_snapshot`: the page as an outline, as text or as markup, a reply's worth at a time.
+
+use genxevo_page::Tree;
+use genxevo_sdk::{
+    paging::{self, REPLY_BUDGET},
+    prelude::*,
+    text::count,
+    wire::page::{CapturePage, ReadHtml, ResolveTarget},
+};
+
+use crate::{
+    outline::Outline,
+    page_state::{SNAPSHOT, with_way_out},
+};
+
+/// The longest piece of text or markup that is kept together, in bytes.
+const PIECE: usize = 1500;
+
+#[derive(Deserialize, JsonSchema)]
+pub struct Arguments {
+    target: Option<Target>,
+    /// Show only what contains this
+    query: Option<String>,
+    view: Option<View>,
+    cursor: Option<String>,
+}
+
+#[derive(Deserialize, Serialize, JsonSchema, Clone, Copy, PartialEq)]
+#[serde(rename_all = "camelCase")]
+enum View {
+    Outline,
+    Text,
+    Html,
+}
+
+pub fn call(host: &Host, arguments: Arguments) -> Result<Reply, Fault> {
+    Ok(snapshot(host, &arguments).unwrap_or_else(with_way_out))
+}
+
+fn snapshot(host: &Host, arguments: &Arguments) -> Result<Reply, Fault> {
+    let view = arguments.view.unwrap_or(View::Outline);
+    let query =
+        arguments.query.as_deref().map(|query| query.trim().to_lowercase()).filter(|query| !query.is_empty());
+    let mut reply = Reply::success("");
+    let (pieces, is_truncated) = if view == View::Html {
+        let markup = host.ask(&ReadHtml { target: arguments.target.clone() })?;
+        (pieces_of(&markup.html, query.as_deref()), markup.truncated)
+    } else {
+        let scope = arguments.target.clone().map(|target| host.ask(&ResolveTarget { target })).transpose()?;
+        let page = host.ask(&CapturePage::default())?;
+        let tree = Tree::new(&page);
+        let scope = scope.map(|found| tree.by_ref(&found.reference).ok_or_else(vanished)).transpose()?;
+        reply = reply.data(json!({"url": page.url, "title": page.title}));
+        let pieces = if view == View::Text {
+            pieces_of(&text_of(&tree, scope.unwrap_or(0)), query.as_deref())
+        } else {
+            let outline = Outline::of(&tree, scope, query.as_deref());
+            reply = reply.data(json!({"folded": outline.folded}));
+            outline.lines
+        };
+        (pieces, page.truncated)
+    };
+
+    let (kind, what) = match view {
+        View::Outline => (EvidenceKind::Dom, "outline"),
+        View::Text => (EvidenceKind::PageState, "text"),
+        View::Html => (EvidenceKind::OuterHtml, "markup"),
+    };
+    let total = pieces.iter().filter(|piece| piece.ends_with('\n')).count();
+    let slice = paging::slice(pieces, arguments.cursor.as_deref(), REPLY_BUDGET)?;
+    reply.summary = match total {
+        0 if query.is_some() => format!("Nothing in the page's {what} contains the query."),
+        _ => format!("The page's {what} has {}.", count(total, "line")),
+    };
+    let evidence = Evidence::text(kind, format!("The page's {what}"), slice.items.concat());
+    reply = reply.evidence(Evidence { truncated: slice.next_cursor.is_some(), ..evidence });
+    if let Some(cursor) = slice.next_cursor {
+        let mut next = json!({"target": arguments.target, "query": arguments.query, "view": arguments.view, "cursor": cursor});
+        next.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        reply = reply.data(json!({"nextCursor": cursor})).next(
+            SNAPSHOT,
+            "Read on, or narrow it with query or target.",
+            next,
+        );
+    }
+    if is_truncated {
+        reply = reply.partial(Warning::new(
+            "browser.page_truncated",
+            "The page is too large to read whole, so its end is missing.",
+        ));
+    }
+    Ok(reply)
+}
+
+fn vanished() -> Fault {
+    Fault::not_found("notfound.element", "The target is not in the part of the page that could be read.")
+        .remedy("Try again, or read it with the view html.")
+}
+
+/// The visible text, with a line for each block, frames included.
+fn text_of(tree: &Tree, scope: usize) -> String {
+    let block_of = |node| tree.ancestors(node).find(|&above| tree.node(above).block);
+    let (mut text, mut current) = (String::new(), None);
+    for node in tree.descendants(scope) {
+        match tree.tag(node) {
+            "br" | "option" => text.push('\n'),
+            "td" | "th" => text.push(' '),
+            "#text" if tree.parent_element(node).is_some_and(|owner| tree.node(owner).visible) => {
+                let block = block_of(node);
+                if std::mem::replace(&mut current, block) != block {
+                    text.push('\n');
+                }
+                text.push_str(&tree.node(node).text.replace(['\n', '\r'], " "));
+            }
+            _ => {}
+        }
+    }
+    text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n").collect()
+}
+
+/// The lines that are not blank and contain the query. A long one comes in pieces, cut before a tag if it can be.
+fn pieces_of(text: &str, query: Option<&str>) -> Vec<String> {
+    let mut pieces = Vec::new();
+    for mut rest in text.lines().filter(|line| !line.trim().is_empty()) {
+        while !rest.is_empty() {
+            let room = &rest[..rest.floor_char_boundary(PIECE)];
+            let cut =
+                room.rfind('<').or_else(|| room.rfind(' ')).filter(|cut| *cut > 0 && room.len() < rest.len());
+            let (piece, after) = rest.split_at(cut.unwrap_or(room.len()));
+            if query.is_none_or(|query| piece.to_lowercase().contains(query)) {
+                pieces.push(if after.is_empty() || query.is_some() {
+                    format!("{piece}\n")
+                } else {
+                    piece.to_owned()
+                });
+            }
+            rest = after;
+        }
+    }
+    pieces
+}

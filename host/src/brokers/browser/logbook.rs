@@ -1,0 +1,254 @@
+//! Bounded logs of console messages, uncaught errors and requests.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::Instant,
+};
+
+use genxevo_wire::browser::{Exchange, LogCounts, Logs, Message};
+use serde_json::Value;
+
+use super::faults::clip;
+use crate::policy::redaction::MASK;
+
+const CAPACITY: usize = 1000;
+const SECRET_HEADERS: [&str; 8] =
+    ["auth", "cookie", "token", "secret", "key", "session", "csrf", "signature"];
+
+struct Ring<T> {
+    entries: VecDeque<T>,
+    dropped: usize,
+}
+
+impl<T> Default for Ring<T> {
+    fn default() -> Self {
+        Self { entries: VecDeque::new(), dropped: 0 }
+    }
+}
+
+impl<T> Ring<T> {
+    /// When the ring is full, the oldest entry that is not `precious` goes first.
+    fn push(&mut self, entry: T, precious: impl Fn(&T) -> bool) {
+        if self.entries.len() == CAPACITY {
+            let oldest = self.entries.iter().take(CAPACITY / 2).position(|entry| !precious(entry));
+            self.entries.remove(oldest.unwrap_or(0));
+            self.dropped += 1;
+        }
+        self.entries.push_back(entry);
+    }
+}
+
+/// A request, under the id and redirect count by which its response names it.
+struct Tracked {
+    key: (Value, Value),
+    browser_time: u64,
+    exchange: Exchange,
+}
+
+pub struct Logbook {
+    opened: Instant,
+    console: Ring<Message>,
+    errors: Ring<Message>,
+    network: Ring<Tracked>,
+    next_sequence: u64,
+    navigation_sequence: u64,
+    /// Uncaught errors since a page state last counted them.
+    pub new_errors: usize,
+}
+
+impl Logbook {
+    pub fn new() -> Self {
+        Self {
+            opened: Instant::now(),
+            console: Ring::default(),
+            errors: Ring::default(),
+            network: Ring::default(),
+            next_sequence: 0,
+            navigation_sequence: 0,
+            new_errors: 0,
+        }
+    }
+
+    pub fn counts(&self) -> LogCounts {
+        let (console, errors) = (self.console.entries.len(), self.errors.entries.len());
+        LogCounts { console, errors, network: self.network.entries.len() }
+    }
+
+    pub fn read(&self) -> Logs {
+        let now = self.now_ms();
+        let exchange = |Tracked { exchange, .. }: &Tracked| Exchange {
+            duration_ms: if exchange.pending { now - exchange.at_ms } else { exchange.duration_ms },
+            ..exchange.clone()
+        };
+        Logs {
+            console: self.console.entries.iter().cloned().collect(),
+            errors: self.errors.entries.iter().cloned().collect(),
+            network: self.network.entries.iter().map(exchange).collect(),
+            dropped: LogCounts {
+                console: self.console.dropped,
+                errors: self.errors.dropped,
+                network: self.network.dropped,
+            },
+            next_sequence: self.next_sequence,
+            navigation_sequence: self.navigation_sequence,
+            gaps: Vec::new(),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        (self.console, self.errors, self.network, self.new_errors) = Default::default();
+    }
+
+    pub fn mark_navigation(&mut self) {
+        self.navigation_sequence = self.next_sequence;
+    }
+
+    pub fn add_message(&mut self, entry: &Value) {
+        let level = text(&entry["level"]).to_owned();
+        let is_uncaught = entry["type"] == "javascript";
+        let frames = entry["stackTrace"]["callFrames"].as_array().map_or(&[][..], Vec::as_slice);
+        let depth = if is_uncaught || level == "error" { 8 } else { 1 };
+        let message = Message {
+            sequence: self.take_sequence(),
+            at_ms: self.now_ms(),
+            level,
+            text: clip(&message_text(entry), 2000),
+            stack: frames.iter().take(depth).map(stack_line).collect(),
+        };
+        self.new_errors += usize::from(is_uncaught);
+        let ring = if is_uncaught { &mut self.errors } else { &mut self.console };
+        ring.push(message, |message| message.level == "error");
+    }
+
+    pub fn begin_request(&mut self, event: &Value, is_refused: bool) {
+        let request = &event["request"];
+        if !text(&request["url"]).starts_with("http") {
+            return;
+        }
+        let exchange = Exchange {
+            sequence: self.take_sequence(),
+            at_ms: self.now_ms(),
+            method: clip(text(&request["method"]), 20),
+            url: clip(text(&request["url"]), 2000),
+            kind: kind_of(event).to_owned(),
+            pending: !is_refused,
+            failure: is_refused.then(|| "blocked by allowed_origins".to_owned()),
+            request_headers: headers(&request["headers"]),
+            ..Exchange::default()
+        };
+        let browser_time = event["timestamp"].as_u64().unwrap_or_default();
+        let has_failed =
+            |Tracked { exchange, .. }: &Tracked| exchange.failure.is_some() || exchange.status >= Some(400);
+        self.network.push(Tracked { key: key_of(event), browser_time, exchange }, has_failed);
+    }
+
+    pub fn end_request(&mut self, event: &Value) {
+        let key = key_of(event);
+        let is_it = |tracked: &&mut Tracked| tracked.key == key && tracked.exchange.pending;
+        let Some(Tracked { exchange, browser_time, .. }) = self.network.entries.iter_mut().rev().find(is_it)
+        else {
+            return;
+        };
+        exchange.pending = false;
+        exchange.duration_ms = event["timestamp"].as_u64().unwrap_or_default().saturating_sub(*browser_time);
+        exchange.status = event["response"]["status"].as_u64().and_then(|status| status.try_into().ok());
+        exchange.failure = event["errorText"].as_str().map(|reason| clip(reason, 200));
+        exchange.response_headers = headers(&event["response"]["headers"]);
+    }
+
+    fn take_sequence(&mut self) -> u64 {
+        self.next_sequence += 1;
+        self.next_sequence - 1
+    }
+
+    fn now_ms(&self) -> u64 {
+        self.opened.elapsed().as_millis().try_into().unwrap_or(u64::MAX)
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn key_of(event: &Value) -> (Value, Value) {
+    (event["request"]["request"].clone(), event["redirectCount"].clone())
+}
+
+fn kind_of(event: &Value) -> &'static str {
+    let request = &event["request"];
+    match (text(&request["destination"]), text(&request["initiatorType"])) {
+        _ if event["navigation"].is_string() => "document",
+        ("document" | "iframe" | "frame", _) => "document",
+        (_, "fetch" | "xmlhttprequest" | "beacon") => "fetch",
+        ("script" | "worker", _) => "script",
+        ("style", _) => "style",
+        ("image", _) => "image",
+        ("font", _) => "font",
+        ("audio" | "video" | "track", _) => "media",
+        _ => "other",
+    }
+}
+
+fn headers(list: &Value) -> BTreeMap<String, String> {
+    let header = |header: &Value| {
+        let name = clip(&text(&header["name"]).to_lowercase(), 80);
+        let is_secret = SECRET_HEADERS.iter().any(|word| name.contains(word));
+        (name, if is_secret { MASK.to_owned() } else { clip(text(&header["value"]["value"]), 300) })
+    };
+    list.as_array().into_iter().flatten().take(40).map(header).collect()
+}
+
+fn stack_line(frame: &Value) -> String {
+    let number = |name: &str| frame[name].as_u64().unwrap_or_default().saturating_add(1);
+    let (function, url) = (clip(text(&frame["functionName"]), 80), clip(text(&frame["url"]), 300));
+    format!("{function} {url}:{}:{}", number("lineNumber"), number("columnNumber")).trim_start().to_owned()
+}
+
+// The browsers' own text shows an object only as `Object(2)` or `[object Object]`.
+fn message_text(entry: &Value) -> String {
+    let arguments = entry["args"].as_array().map_or(&[][..], Vec::as_slice);
+    let is_structured = |argument: &Value| argument["value"].is_array();
+    if !arguments.iter().any(is_structured) || arguments.iter().any(|argument| argument["type"] == "error") {
+        return text(&entry["text"]).to_owned();
+    }
+    let shown = arguments.iter().map(|argument| match plain(argument) {
+        Value::String(text) => text,
+        other => other.to_string(),
+    });
+    shown.collect::<Vec<_>>().join(" ")
+}
+
+/// One of BiDi's remote values as ordinary JSON.
+fn plain(remote: &Value) -> Value {
+    match (text(&remote["type"]), &remote["value"]) {
+        ("object" | "map", Value::Array(pairs)) => {
+            let key = |key: &Value| key.as_str().map_or_else(|| plain(key).to_string(), str::to_owned);
+            pairs.iter().take(50).map(|pair| (key(&pair[0]), plain(&pair[1]))).collect()
+        }
+        (_, Value::Array(items)) => items.iter().take(50).map(plain).collect(),
+        ("null", _) => Value::Null,
+        (kind, Value::Null | Value::Object(_)) => format!("[{kind}]").into(),
+        (_, value) => value.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_flood_is_counted_and_does_not_push_out_an_earlier_error() {
+        let mut logbook = Logbook::new();
+        logbook.add_message(&json!({"type": "console", "level": "error", "text": "the cause"}));
+        for number in 0..2500 {
+            logbook.add_message(&json!({"type": "console", "level": "info", "text": number.to_string()}));
+        }
+
+        let logs = logbook.read();
+
+        assert_eq!((logs.console.len(), logs.dropped.console), (1000, 1501));
+        assert_eq!((logs.console[0].text.as_str(), logs.console[999].text.as_str()), ("the cause", "2499"));
+    }
+}

@@ -1,0 +1,224 @@
+//! Tabs and pop-ups, the viewport, and the description of a session.
+
+use genxevo_wire::{
+    Fault,
+    browser::{BrowserInfo, ChangeTab, Tab},
+};
+use serde_json::{Value, json};
+use thirtyfour::common::command::Command;
+
+use super::{
+    agent::readable,
+    faults,
+    session::{Ownership, Session, text},
+};
+
+impl Session {
+    pub(super) fn number_of(&mut self, tab: &str) -> usize {
+        let known = self.tabs.iter().position(|known| known == tab);
+        1 + known.unwrap_or_else(|| {
+            self.tabs.push(tab.to_owned());
+            self.tabs.len() - 1
+        })
+    }
+
+    /// The open tabs with their URLs, which only BiDi gives without visiting each.
+    pub(super) async fn open_tabs(&mut self) -> Result<Vec<(String, Option<String>)>, Fault> {
+        let string = |value: &Value| value.as_str().map(str::to_owned);
+        if self.bidi.is_some() {
+            let tree = self.to_browser("browsingContext.getTree", json!({"maxDepth": 0})).await?;
+            let tabs = tree["contexts"].as_array().into_iter().flatten();
+            return Ok(tabs
+                .filter_map(|tab| Some((string(&tab["context"])?, string(&tab["url"]))))
+                .collect());
+        }
+        let handles = self.classic(Command::GetWindowHandles).await?;
+        Ok(handles
+            .as_array()
+            .into_iter()
+            .flatten()
+            .filter_map(|handle| Some((string(handle)?, None)))
+            .collect())
+    }
+
+    /// Moves to the newest tab if the page has closed the current one.
+    pub(super) async fn ensure_tab(&mut self) -> Result<(), Fault> {
+        if self.bidi.as_ref().is_some_and(|bidi| bidi.observer().navigation(&self.tab).is_some()) {
+            return Ok(());
+        }
+        let open = self.open_tabs().await?;
+        if open.iter().all(|(tab, _)| *tab != self.tab) {
+            let newest = open
+                .into_iter()
+                .map(|(tab, _)| tab)
+                .max_by_key(|tab| self.tabs.iter().position(|known| known == tab));
+            let Some(newest) = newest else {
+                self.health = super::session::Health::Lost;
+                return Err(faults::crashed("it has no tab left"));
+            };
+            self.switch_tab(newest).await?;
+            self.tab_was_replaced = true;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn switch_tab(&mut self, tab: String) -> Result<(), Fault> {
+        self.number_of(&tab);
+        self.tab = tab;
+        match self.bidi.is_some() {
+            true => self.bring_to_front().await,
+            false => self.switch_window(&self.tab.clone()).await,
+        }
+    }
+
+    /// A tab behind a pop-up is not painted, which stalls input and screenshots.
+    pub(super) async fn bring_to_front(&mut self) -> Result<(), Fault> {
+        if self.bidi.is_some() && self.tabs.len() > 1 {
+            self.to_page("browsingContext.activate", json!({"context": self.tab})).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn new_tab(&mut self) -> Result<(), Fault> {
+        let tab = match self.bidi.is_some() {
+            true => text(
+                self.to_browser("browsingContext.create", json!({"type": "tab"})).await?["context"].clone(),
+            )?,
+            false => {
+                self.enter(&self.top()).await?;
+                text(self.classic(Command::NewTab).await?["handle"].clone())?
+            }
+        };
+        if let Some(bidi) = &self.bidi {
+            let mut observer = bidi.observer();
+            observer.add_tab(&tab);
+            observer.opened_tabs.retain(|opened| *opened != tab);
+        }
+        self.switch_tab(tab).await
+    }
+
+    pub(super) async fn close_tab(&mut self, tab: &str) -> Result<(), Fault> {
+        if self.bidi.is_some() {
+            self.to_browser("browsingContext.close", json!({"context": tab})).await?;
+        } else {
+            self.switch_window(tab).await?;
+            self.classic(Command::CloseWindow).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn change_tab(&mut self, change: ChangeTab) -> Result<(), Fault> {
+        self.require_no_dialog().await?;
+        let open: Vec<_> = self.open_tabs().await?.into_iter().map(|(tab, _)| tab).collect();
+        let numbers: Vec<_> = open.iter().map(|tab| self.number_of(tab)).collect();
+        let numbered = |number| {
+            let tab = open.iter().zip(&numbers).find(|(_, candidate)| **candidate == number);
+            tab.map(|(tab, _)| tab.clone()).ok_or_else(|| {
+                Fault::not_found("notfound.tab", format!("There is no tab {number}."))
+                    .remedy(format!("The open tabs are {numbers:?}."))
+            })
+        };
+        match change {
+            ChangeTab::New => self.new_tab().await,
+            ChangeTab::Switch(number) => self.switch_tab(numbered(number)?).await,
+            ChangeTab::Close(number) => {
+                let tab = number.map_or(Ok(self.tab.clone()), numbered)?;
+                let is_tests =
+                    matches!(&self.ownership, Ownership::Held { window: Some(window), .. } if *window == tab);
+                let other = open
+                    .iter()
+                    .zip(&numbers)
+                    .filter(|(other, _)| **other != tab)
+                    .max_by_key(|(_, number)| **number);
+                let Some((other, _)) = other.filter(|_| !is_tests) else {
+                    return Err(Fault::invalid(
+                        "The last tab cannot be closed, nor the one that a held test is using.",
+                    )
+                    .remedy("Use the action close to end the session."));
+                };
+                self.close_tab(&tab).await?;
+                self.switch_tab(if tab == self.tab { other.clone() } else { self.tab.clone() }).await
+            }
+        }
+    }
+
+    pub(super) async fn set_viewport(&mut self, [width, height]: [u32; 2]) -> Result<(), Fault> {
+        if self.bidi.is_some() {
+            let viewport = json!({"width": width, "height": height});
+            self.to_page(
+                "browsingContext.setViewport",
+                json!({"userContexts": ["default"], "viewport": viewport}),
+            )
+            .await?;
+            return Ok(());
+        }
+        let [inner_width, inner_height] = self.read_document(false).await?.viewport;
+        let window = self.classic(Command::GetWindowRect).await?;
+        let outer = |name: &str, inner: u32, wanted: u32| {
+            window[name].as_u64().unwrap_or_default().saturating_sub(inner.into()) + u64::from(wanted)
+        };
+        let size = json!({"width": outer("width", inner_width, width), "height": outer("height", inner_height, height)});
+        self.classic_post("window/rect", size).await.map(drop)
+    }
+
+    pub(super) async fn set_user_agent(&mut self, user_agent: &str) -> Result<(), Fault> {
+        self.require_bidi("Setting the user agent")?;
+        let parameters = json!({"userContexts": ["default"], "userAgent": user_agent});
+        self.to_page("emulation.setUserAgentOverride", parameters).await.map(drop)
+    }
+
+    pub(super) async fn describe(&mut self) -> Result<BrowserInfo, Fault> {
+        let document = match self.dialog().await? {
+            Some(_) => None,
+            None => readable(self.read_document(false).await)?,
+        };
+        let mut tabs = Vec::new();
+        for (tab, url) in self.open_tabs().await? {
+            let url = match url {
+                Some(url) => url,
+                None if document.is_none() => String::new(),
+                None => {
+                    self.switch_window(&tab).await?;
+                    self.require_no_dialog().await?;
+                    text(self.classic(Command::GetCurrentUrl).await?)?
+                }
+            };
+            tabs.push(Tab {
+                id: self.number_of(&tab),
+                url: faults::clip(&url, 300),
+                current: tab == self.tab,
+            });
+        }
+        self.switch_window(&self.tab.clone()).await?;
+        tabs.sort_by_key(|tab| tab.id);
+
+        let capability = |pointer| self.capabilities.pointer(pointer).and_then(Value::as_str);
+        let driver_version =
+            capability("/chrome/chromedriverVersion").or(capability("/moz:geckodriverVersion"));
+        let mut info = BrowserInfo {
+            browser: capability("/browserName").unwrap_or_default().to_owned(),
+            browser_version: capability("/browserVersion").unwrap_or_default().to_owned(),
+            driver_version: driver_version.and_then(|version| version.split(' ').next()).map(str::to_owned),
+            bidi: self.bidi.is_some(),
+            viewport: document.as_ref().map(|document| document.viewport),
+            user_agent: document.as_ref().map(|document| document.user_agent.clone()),
+            buffers: self.bidi.as_ref().map(|bidi| bidi.observer().logbook.counts()),
+            tabs,
+            ..BrowserInfo::default()
+        };
+        match &self.ownership {
+            Ownership::Own { launch, process } => {
+                (info.headless, info.remote) = (Some(launch.headless), process.is_none())
+            }
+            Ownership::Held { run_id, .. } => info.held_run = Some(run_id.clone()),
+        }
+        if !info.bidi {
+            info.notes.push("This session has no BiDi, so console and network are not captured.".into());
+        }
+        if !info.bidi && self.origins.is_restricted() {
+            info.notes.push("Without BiDi, allowed_origins cannot stop a page's requests; the tools only refuse to use other origins.".into());
+        }
+        info.page = self.report(document).await?;
+        Ok(info)
+    }
+}
