@@ -24,6 +24,7 @@ use super::{
 };
 use crate::{
     Services,
+    brokers::browser::HeldBrowser,
     brokers::records::{pruning, runs, sources},
     platform::process::ProcessTree,
 };
@@ -231,13 +232,15 @@ impl Execution {
         let test_id = test.record.id.clone();
         self.ledger.test(test, false)?;
         self.held = Some(Held { since: Instant::now(), _answer: answer });
-        drop((endpoint, session_id, capabilities));
+        let browser = HeldBrowser { run_id: self.run_id.clone(), endpoint, session_id, capabilities };
+        self.services.browser.attach(browser).await;
         self.live.update(|run| run.header.held_test_id = Some(test_id));
         Ok(())
     }
 
     async fn end_hold(&mut self) {
         let Some(held) = self.held.take() else { return };
+        self.services.browser.detach(&self.run_id).await;
         self.live.update(|run| run.header.held_test_id = None);
         self.deadline += held.since.elapsed();
         self.is_saved = false;
