@@ -90,17 +90,15 @@ impl Answer<'_> {
         let (tree, node) = (self.tree, candidate.node);
         let writer = Writer { view: self.view, tree, style: &self.style };
         let base = self.origin.base_of(tree, node);
-        let members = |base| {
-            match self.many || self.origin.parents.len() > 1 {
-                true if self.basis == Basis::Target && self.matched.contains(&node) => self.matched.clone(),
-                true => tree.list(node),
-                false => vec![node],
-            }
-            .into_iter()
-            .filter(|&member| tree.contains(base, member))
-            .collect()
+        let members = match self.many || self.origin.parents.len() > 1 {
+            true if self.basis == Basis::Target && self.matched.contains(&node) => self.matched.clone(),
+            true => tree.list(node),
+            false => vec![node],
         };
-        let goal = |base| Goal { base, nodes: members(base) };
+        let goal = |base| Goal {
+            base,
+            nodes: members.iter().copied().filter(|&member| tree.contains(base, member)).collect(),
+        };
         let mut goals = vec![goal(base.unwrap_or_else(|| tree.root(node)))];
         // A step that runs on each of several parents needs a locator that works below the others too.
         let others = self.origin.parents.iter().filter(|&&parent| base.is_some_and(|base| base != parent));

@@ -1,9 +1,9 @@
 //! Every locator worth trying for an element, most durable first. The page decides which ones hold.
 
-use genxevo_page::{
-    TEST_ID_ATTRIBUTES, Tree,
-    stability::{is_generated, is_meaningful_class, is_numbered, lasting_part},
-};
+mod marks;
+mod neighbours;
+
+use genxevo_page::Tree;
 use genxevo_sdk::prelude::*;
 
 use super::{
@@ -14,32 +14,6 @@ use super::{
 
 const MAX_VALUE: usize = 80;
 const MAX_DRAFTS: usize = 60;
-
-/// Classes that say only what sort of widget an element is.
-const GENERIC_CLASSES: &[&str] = &[
-    "btn",
-    "button",
-    "link",
-    "input",
-    "field",
-    "form-control",
-    "form-select",
-    "form-group",
-    "nav-link",
-    "nav-item",
-    "item",
-    "icon",
-    "label",
-    "value",
-    "content",
-    "inner",
-    "outer",
-    "wrap",
-    "box",
-    "card",
-    "cell",
-    "list",
-];
 
 /// What a locator relies on, from the most durable to the least.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -141,205 +115,6 @@ impl<'a> Drafter<'a> {
         Selector { tag: Some(self.tree.tag(node).into()), foreign, tests: Vec::new() }
     }
 
-    /// What sets an element apart by itself. [`Basis::Ancestor`] marks what serves only below an anchor.
-    fn marks(&self, node: usize) -> Vec<(Basis, Selector)> {
-        let tree = self.tree;
-        let is_item = tree.row(node).is_some() || tree.is_repeated(node);
-        let value = |name: &str| {
-            let is_read = node == self.node && self.taboo.attributes.contains(name);
-            tree.attribute(node, name)
-                .filter(|value| !is_read && !value.trim().is_empty() && value.len() <= MAX_VALUE)
-        };
-        let lasting =
-            |name: &str| value(name).filter(|value| !is_generated(value) && !(is_item && is_numbered(value)));
-        let unread = |name: &str| value(name).filter(|value| !self.repeats_text(value));
-        let equals = |name: &str, value: &str| Test::Equals(name.into(), value.into());
-        let bare = |test| Selector { tag: None, foreign: false, tests: vec![test] };
-        let tagged = |tests| Selector { tests, ..self.tag(node) };
-
-        let mut marks = Vec::new();
-        let test_ids = TEST_ID_ATTRIBUTES.iter().filter_map(|name| Some(equals(name, lasting(name)?)));
-        marks.extend(test_ids.map(|test| (Basis::TestId, bare(test))));
-        let is_listed = self.shared && node == self.node && is_item;
-        marks.extend(lasting("id").filter(|_| !is_listed).map(|id| (Basis::Id, bare(equals("id", id)))));
-        if let Some(name) = lasting("name") {
-            marks.push((Basis::Name, tagged(vec![equals("name", name)])));
-            let option = value("value")
-                .filter(|_| matches!(tree.input_type(node).as_str(), "radio" | "checkbox" | "submit"));
-            marks
-                .extend(option.map(|option| {
-                    (Basis::Name, tagged(vec![equals("name", name), equals("value", option)]))
-                }));
-        }
-        for name in ["aria-label", "placeholder", "alt", "title"] {
-            marks.extend(unread(name).map(|label| (Basis::Label, tagged(vec![equals(name, label)]))));
-        }
-        let role = value("role").filter(|role| !matches!(*role, "none" | "presentation" | "button" | "link"));
-        marks.extend(role.map(|role| (Basis::Role, bare(equals("role", role)))));
-        let classes =
-            tree.classes(node).filter(|_| node != self.node || !self.taboo.attributes.contains("class"));
-        for class in classes.take(12).filter(|class| !self.repeats_text(class)) {
-            if let Some(part) = lasting_part(class) {
-                marks.push((Basis::Class, bare(Test::Contains("class".into(), part.into()))));
-            } else if is_meaningful_class(class) {
-                let basis = if GENERIC_CLASSES.contains(&class) { Basis::Ancestor } else { Basis::Class };
-                marks.push((basis, bare(Test::Class(class.into()))));
-                marks.extend((node == self.node).then(|| (basis, tagged(vec![Test::Class(class.into())]))));
-            }
-        }
-        let data = tree
-            .node(node)
-            .attributes
-            .keys()
-            .filter(|name| name.starts_with("data-") && !TEST_ID_ATTRIBUTES.contains(&name.as_str()));
-        let data = data.filter(|name| !is_generated(name) && !is_changing(name)).take(3).map(String::as_str);
-        for name in ["href", "for", "action", "autocomplete", "src"].into_iter().chain(data) {
-            let is_plain = |value: &&str| {
-                !matches!(*value, "#" | "true" | "false" | "on" | "off") && !value.contains(['?', ';', '('])
-            };
-            let plain = lasting(name).filter(is_plain).filter(|value| !self.repeats_text(value));
-            marks.extend(plain.map(|value| (Basis::Attribute, tagged(vec![equals(name, value)]))));
-        }
-        if let Some(kind) = value("type") {
-            let basis = if matches!(kind, "password" | "email" | "search" | "file") {
-                Basis::Attribute
-            } else {
-                Basis::Ancestor
-            };
-            marks.push((basis, tagged(vec![equals("type", kind)])));
-        }
-        if matches!(tree.input_type(node).as_str(), "submit") && tree.tag(node) == "input" && !self.taboo.text
-        {
-            marks.extend(value("value").map(|caption| (Basis::Text, tagged(vec![equals("value", caption)]))));
-        }
-        marks.sort_by_key(|(basis, _)| *basis);
-        marks
-    }
-
-    /// Whether a value gives away text that the test reads, as the class `sold-out` does "Sold out".
-    fn repeats_text(&self, value: &str) -> bool {
-        let letters = |text: &str| {
-            text.chars()
-                .filter(|letter| letter.is_alphanumeric())
-                .flat_map(char::to_lowercase)
-                .collect::<String>()
-        };
-        let text =
-            if self.taboo.text { letters(&self.tree.content(self.node, MAX_VALUE)) } else { String::new() };
-        !text.is_empty() && letters(value).contains(&text)
-    }
-
-    /// Ancestors that hold the whole goal and are marked in a lasting way, nearest first.
-    fn anchors(&self) -> Vec<Selector> {
-        let (tree, goal) = (self.tree, self.goal);
-        let ancestors =
-            tree.ancestors(self.node).take_while(|&above| above != goal.base && tree.tag(above) != "body");
-        let marked = ancestors.take(30).filter_map(|above| {
-            let holds_all = goal.nodes.iter().all(|&node| tree.contains(above, node));
-            let is_item = !holds_all || (self.shared && tree.is_repeated(above));
-            let serves = |(basis, _): &(Basis, Selector)| {
-                !is_item || matches!(basis, Basis::TestId | Basis::Class | Basis::Role)
-            };
-            let landmark = matches!(
-                tree.tag(above),
-                "header" | "footer" | "nav" | "main" | "aside" | "dialog" | "form" | "thead" | "tbody"
-            );
-            self.marks(above)
-                .into_iter()
-                .find(serves)
-                .or_else(|| landmark.then(|| (Basis::Tag, self.tag(above))))
-        });
-        let marked: Vec<_> = marked.collect();
-        let (named, others): (Vec<_>, Vec<_>) =
-            marked.into_iter().partition(|(basis, _)| *basis <= Basis::Name);
-        named.into_iter().take(2).chain(others.into_iter().take(4)).map(|(_, selector)| selector).collect()
-    }
-
-    fn by_label(&mut self) {
-        let tree = self.tree;
-        let Some((label, text)) =
-            tree.label_element(self.node).and_then(|label| Some((label, self.text_of_label(label)?)))
-        else {
-            return;
-        };
-        let (control, text) = (self.tag(self.node).xpath(), xpath_string(&text));
-        let path = match (tree.contains(label, self.node), tree.tag(self.node)) {
-            (true, "input") => format!("label[normalize-space()={text}]//{control}"),
-            (true, _) => format!("label[text()[normalize-space()={text}]]//{control}"),
-            (false, _) => format!("{control}[@id=//label[normalize-space()={text}]/@for]"),
-        };
-        self.add_path(Basis::Label, &path);
-    }
-
-    fn text_of_label(&self, label: usize) -> Option<String> {
-        let wraps_text = self.tree.contains(label, self.node) && self.tree.tag(self.node) != "input";
-        self.text_of(if wraps_text { self.tree.text_nodes(label).next()? } else { label })
-    }
-
-    fn by_row(&mut self, steps: &[String]) {
-        let tree = self.tree;
-        let Some(row) = tree.row(self.node).filter(|&row| !self.shared && row != self.goal.base) else {
-            return;
-        };
-        let names = tree.row_names(row).into_iter().filter(|&text| !tree.contains(self.node, text));
-        let names: Vec<_> = names
-            .filter_map(|text| self.text_of(text))
-            .filter(|name| !self.repeats_text(name))
-            .take(2)
-            .collect();
-        let class = self.marks(row).into_iter().find(|(_, mark)| matches!(mark.tests[..], [Test::Class(_)]));
-        let is_plain = matches!(tree.tag(row), "tr" | "li" | "article");
-        let row = Selector {
-            tests: class.filter(|_| !is_plain).map(|(_, mark)| mark.tests).unwrap_or_default(),
-            ..self.tag(row)
-        };
-        let column = self.column();
-        for name in names {
-            let name = xpath_string(&name);
-            for step in steps.iter().take(4).chain(&column) {
-                self.add_path(
-                    Basis::Neighbour,
-                    &format!("{}[.//text()[normalize-space()={name}]]//{step}", row.xpath()),
-                );
-            }
-        }
-    }
-
-    /// A cell by its column's heading, which still holds when columns move.
-    fn column(&self) -> Option<String> {
-        let tree = self.tree;
-        let row = tree.parent(self.node).filter(|_| tree.tag(self.node) == "td")?;
-        let place = tree.child_elements(row).position(|cell| cell == self.node)?;
-        let table = tree.ancestors(row).find(|&above| tree.tag(above) == "table")?;
-        let headings = tree.descendants(table).find(|&first| tree.tag(first) == "tr")?;
-        let heading = tree.child_elements(headings).nth(place).filter(|&cell| tree.tag(cell) == "th")?;
-        let heading =
-            format!("ancestor::table[1]//th[normalize-space()={}]", xpath_string(&self.text_of(heading)?));
-        Some(format!("td[{heading} and count(preceding-sibling::*)=count({heading}/preceding-sibling::*)]"))
-    }
-
-    /// By the caption just before it, as in `<dt>Total</dt><dd>…</dd>`.
-    fn by_neighbour(&mut self) {
-        let tree = self.tree;
-        if let Some(column) = self.column().filter(|_| self.shared || tree.is_element(self.goal.base)) {
-            self.add_path(Basis::Neighbour, &column);
-        }
-        let earlier = tree.parent(self.node).into_iter().flat_map(|parent| tree.child_elements(parent));
-        let Some(caption) = earlier.take_while(|&other| other != self.node).last() else { return };
-        let is_caption = matches!(tree.tag(caption), "dt" | "th" | "label" | "legend" | "b" | "strong")
-            || tree.role(caption) == Some("heading");
-        let text = self
-            .text_of(caption)
-            .filter(|text| (is_caption || text.ends_with(':')) && !self.repeats_text(text));
-        if let Some(text) = text.filter(|_| !self.shared) {
-            let (caption, own) = (self.tag(caption).xpath(), self.tag(self.node).xpath());
-            self.add_path(
-                Basis::Neighbour,
-                &format!("{caption}[normalize-space()={}]/following-sibling::{own}[1]", xpath_string(&text)),
-            );
-        }
-    }
-
     /// What XPath's `normalize-space()` gives, if that is short enough to quote.
     fn text_of(&self, node: usize) -> Option<String> {
         let tree = self.tree;
@@ -409,13 +184,4 @@ impl<'a> Drafter<'a> {
     fn add(&mut self, basis: Basis, by: By, value: String) {
         self.drafts.push(Draft { locator: Locator::new(by, value), basis });
     }
-}
-
-/// Whether a `data-*` attribute holds a state, a position or a figure.
-fn is_changing(name: &str) -> bool {
-    let words = [
-        "state", "status", "index", "position", "count", "value", "price", "selected", "active", "reactid",
-        "key",
-    ];
-    name.split('-').any(|word| words.contains(&word))
 }

@@ -120,12 +120,16 @@ impl Suspect {
             phrases.into_iter().flatten().filter(|word| worth(word) == 0.0).cloned().collect();
         missing.sort();
         missing.dedup();
+        let says_more =
+            traits.kind() != Kind::Content && !wish.words_of(traits.caption()).without(&wish.all).is_empty();
         // "Account settings" leads to another page than "Account".
-        let is_wider = traits.role == "link"
-            && !is_exact
-            && !wish.quotes_part
-            && !wish.words_of(traits.caption()).without(&wish.all).is_empty();
-        let wider = is_wider.then(|| "it is a link that says more than the locator does".to_owned());
+        let is_other_link = traits.role == "link" && !is_exact && !wish.quotes_part;
+        // "Edit profile" answers to the name EDIT, but not to the `edit-address` that it stands for.
+        let is_narrower =
+            |part: usize| complete[part] && phrases[part].iter().all(|word| phrases[1 - part].contains(word));
+        let is_other = !missing.is_empty() && (is_narrower(0) || is_narrower(1));
+        let wider = (says_more && (is_other_link || is_other))
+            .then(|| "it says something that the locator does not".to_owned());
         // Two locators may name one element, so one that has all the words is only put in doubt.
         let taken = scope
             .excluded
@@ -247,6 +251,12 @@ fn doubt(
     marks: &Marks,
     by_text_only: bool,
 ) -> Option<String> {
+    if !tree.node(node).visible
+        && matches!(wish.action, Action::Click | Action::Type)
+        && traits.input_type != "file"
+    {
+        return Some("it is not displayed".into());
+    }
     let is_control = traits.kind() != Kind::Content;
     let named = marks.words(|place| {
         matches!(place, "id" | "name" | "test id" | "label") || (is_control && place == "text")

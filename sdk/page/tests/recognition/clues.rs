@@ -69,6 +69,8 @@ fn a_look_alike_with_another_meaning_is_not_found() {
     let edit = || clues(By::Id, "edit-address", "EDIT", Action::Click);
     expect(Verdict::Gone, edit(), r#"<button id="remove-address">Remove</button>"#);
     expect(Verdict::Gone, edit(), r#"<button id="edit-address-2">Delete</button>"#);
+    expect(Verdict::Ambiguous, edit(), "<button>Edit profile</button>");
+    expect(Verdict::Ambiguous, edit(), "<button hidden>Edit</button>");
     let confirm = r#"<label>Confirm password <input type="password"></label>"#;
     expect(Verdict::Ambiguous, clues(By::Id, "password", "", Action::Type), confirm);
     expect(Verdict::Ambiguous, clues(By::Id, "cart", "", Action::Click), "<button>Empty cart</button>");
