@@ -90,7 +90,7 @@ impl Report {
                 Vec::new(),
             )
         });
-        let frameworks = frameworks::find(project, &modules);
+        let frameworks = frameworks::find(tree, project, &modules);
         let conftests = project.files.iter().filter(|path| paths::name(path) == "conftest.py");
         Self {
             path: paths::shown(project.folder),
@@ -116,6 +116,12 @@ impl Report {
 
     fn uses_selenium(&self) -> bool {
         self.frameworks.iter().any(|framework| frameworks::is_selenium(&framework.name))
+    }
+
+    /// A folder with one stray module counts only where there is no better one.
+    fn likely_page_objects(&self) -> impl Iterator<Item = &Folder> {
+        let best = self.page_objects.first().map(|folder| folder.confidence.min(Confidence::Medium));
+        self.page_objects.iter().filter(move |folder| Some(folder.confidence) >= best)
     }
 
     fn test_files(&self) -> usize {
@@ -271,7 +277,7 @@ fn summary(reports: &[Report]) -> Value {
         "runner": runner.name,
         "runnerConfidence": runner.confidence,
         "testRoots": all(|report| report.test_roots.iter().map(|root| &root.path).collect()),
-        "pageObjectCandidates": all(|report| report.page_objects.iter().map(|folder| &folder.path).collect()),
+        "pageObjectCandidates": all(|report| report.likely_page_objects().map(|folder| &folder.path).collect()),
         "automationFrameworks": all(|report| report.frameworks.iter().map(|framework| &framework.name).collect()),
         "seleniumCompatible": reports.iter().any(Report::uses_selenium),
         "packageManager": manager.name,

@@ -115,6 +115,14 @@ fn last_name(expression: &Expr) -> String {
         .to_lowercase()
 }
 
+/// Whether a driver's first argument is the path that it once was, and not the options that it is now.
+fn is_path(argument: &Expr) -> bool {
+    let name = last_name(argument.as_call_expr().map_or(argument, |call| &call.func));
+    argument.is_string_literal_expr()
+        || !name.contains("opt")
+            && ["path", "driver", "install", "join"].iter().any(|word| name.contains(word))
+}
+
 fn is_legacy_find(name: &str) -> bool {
     let strategy = name.strip_prefix("find_element_by_").or(name.strip_prefix("find_elements_by_"));
     strategy.is_some_and(|strategy| genxevo_sdk::wire::By::parse(strategy).is_some())
@@ -125,12 +133,7 @@ impl Reader {
         let Expr::Attribute(method) = &*call.func else { return };
         let (name, owner, at) = (method.attr.as_str(), last_name(&method.value), span_of(&method.attr).start);
         let on_driver = owner.ends_with("driver") || owner.ends_with("browser");
-        let has_path = name != "Remote"
-            && call
-                .arguments
-                .args
-                .first()
-                .is_some_and(|it| !last_name(it).contains("opt") && !it.is_starred_expr());
+        let has_path = name != "Remote" && call.arguments.args.first().is_some_and(|it| is_path(it));
         let has_old_argument = || OLD_ARGUMENTS.iter().any(|old| call.arguments.find_keyword(old).is_some());
         match name {
             _ if is_legacy_find(name) => self.finds.push((name.to_owned(), on_driver, at)),

@@ -46,7 +46,14 @@ pub fn find(modules: &Modules, survey: &Survey, frameworks: &[Conclusion]) -> Ve
                 (None, None) if closes_selene => {
                     (Confidence::Medium, "it manages Selene's browser".to_owned())
                 }
-                (None, None) => continue,
+                (None, None) => match function.gives.as_ref().filter(|name| {
+                    found
+                        .iter()
+                        .any(|it: &DriverFixture| it.name == **name && it.path.as_deref() == Some(path))
+                }) {
+                    Some(name) => (Confidence::Medium, format!("it hands on the fixture {name}")),
+                    None => continue,
+                },
             };
             let scope = if let Role::Fixture(scope) = &function.role { Some(scope.clone()) } else { None };
             let class = function.class.as_ref().filter(|_| scope.is_none());

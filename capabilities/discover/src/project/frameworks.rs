@@ -3,7 +3,7 @@
 use genxevo_sdk::{prelude::*, text::count};
 
 use super::{Conclusion, modules::Modules};
-use crate::layout::Project;
+use crate::{layout::Project, tree::Tree};
 
 /// The package, the module that it is imported as, and whether it drives Selenium.
 const KNOWN: [(&str, &str, bool); 15] = [
@@ -34,13 +34,15 @@ pub fn is_selenium(name: &str) -> bool {
 }
 
 /// The most used first.
-pub fn find(project: &Project, modules: &Modules) -> Vec<Conclusion> {
+pub fn find(tree: &Tree, project: &Project, modules: &Modules) -> Vec<Conclusion> {
+    let robot_libraries = robot_libraries(tree, project);
     let mut found = Vec::new();
     for (package, module, _) in KNOWN {
         // Playwright's pytest plugin is how most projects get Playwright.
         let aliases = if package == "playwright" { &[package, "pytest-playwright"][..] } else { &[package] };
         let declared = aliases.iter().find_map(|name| project.manifests.declared.find(name));
-        let importers = modules.iter().filter(|(_, facts)| facts.imports.contains(&module)).count();
+        let importers = modules.iter().filter(|(_, facts)| facts.imports.contains(&module)).count()
+            + robot_libraries.iter().filter(|library| *library == module).count();
         let mut signals = Vec::from_iter(declared.map(|it| format!("{} declares {}", it.source, it.name)));
         signals.extend((importers > 0).then(|| format!("imported by {}", count(importers, "module"))));
         let confidence =
@@ -51,4 +53,18 @@ pub fn find(project: &Project, modules: &Modules) -> Vec<Conclusion> {
     }
     found.sort_by_key(|(importers, _)| std::cmp::Reverse(*importers));
     found.into_iter().map(|(_, framework)| framework).collect()
+}
+
+/// What the `Library` settings of Robot Framework's files name.
+fn robot_libraries(tree: &Tree, project: &Project) -> Vec<String> {
+    let files = project.files.iter().filter(|path| path.ends_with(".robot") || path.ends_with(".resource"));
+    let mut libraries = Vec::new();
+    for source in files.filter_map(|path| tree.read(path).ok()) {
+        let named = source
+            .as_str()
+            .lines()
+            .filter_map(|line| line.strip_prefix("Library")?.split_whitespace().next());
+        libraries.extend(named.map(|name| name.replace("Selenium2", "Selenium")));
+    }
+    libraries
 }

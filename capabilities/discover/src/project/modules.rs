@@ -68,6 +68,8 @@ pub struct Function {
     pub starts: Option<String>,
     /// By their last names.
     pub calls: Vec<String>,
+    /// The variable that a fixture returns or yields.
+    pub gives: Option<String>,
 }
 
 #[derive(PartialEq)]
@@ -223,9 +225,20 @@ impl Reader<'_> {
             role,
             starts: None,
             calls: Vec::new(),
+            gives: None,
         });
         self.visit_body(&function.body);
-        self.facts.functions.extend(self.function.take().filter(|it| !it.calls.is_empty()));
+        self.facts
+            .functions
+            .extend(self.function.take().filter(|it| !it.calls.is_empty() || it.gives.is_some()));
+    }
+
+    fn gives(&mut self, value: &Expr) {
+        if let (Some(function @ Function { role: Role::Fixture(_), .. }), Expr::Name(name)) =
+            (&mut self.function, value)
+        {
+            function.gives = Some(name.id.to_string());
+        }
     }
 
     fn call(&mut self, call: &ast::ExprCall) {
@@ -271,6 +284,10 @@ impl<'a> Visitor<'a> for Reader<'_> {
             Stmt::ImportFrom(ast::StmtImportFrom { module: Some(module), level: 0, .. }) => {
                 self.import(module)
             }
+            Stmt::Return(ast::StmtReturn { value: Some(value), .. }) => {
+                self.gives(value);
+                self.visit_expr(value);
+            }
             Stmt::FunctionDef(function) if self.function.is_none() => self.function(function),
             Stmt::ClassDef(class) if self.function.is_none() => {
                 let has_constructor = class
@@ -302,8 +319,20 @@ impl<'a> Visitor<'a> for Reader<'_> {
     }
 
     fn visit_expr(&mut self, expression: &'a Expr) {
-        if let Expr::Call(call) = expression {
-            self.call(call);
+        match (expression, &mut self.function) {
+            (Expr::Call(call), _) => self.call(call),
+            // A fixture may pick its factory from a table before calling it.
+            (Expr::Dict(dict), Some(function)) if function.role != Role::Plain => {
+                let names = dict
+                    .items
+                    .iter()
+                    .take(16)
+                    .map(|item| last_name(&item.value))
+                    .filter(|name| !name.is_empty());
+                function.calls.extend(names.map(str::to_owned));
+            }
+            (Expr::Yield(ast::ExprYield { value: Some(value), .. }), _) => self.gives(value),
+            _ => {}
         }
         visitor::walk_expr(self, expression);
     }

@@ -5,6 +5,7 @@ use std::{
     collections::{BTreeMap, HashSet},
 };
 
+use genxevo_python::Form;
 use genxevo_sdk::{prelude::*, text::count};
 
 use super::{
@@ -69,7 +70,9 @@ pub fn find(modules: &Modules, survey: &Survey) -> Vec<Folder> {
         let locators = survey.values_by_file.get(*path).copied().unwrap_or_default();
         // A script finds its elements at the top level; a module of constants finds none.
         let is_script = module.classes.is_empty()
-            && survey.index.in_file(path).any(|it| it.name.is_none() && it.function.is_none());
+            && survey.index.in_file(path).any(|it| {
+                it.function.is_none() && matches!(it.form, Form::Call | Form::LegacyCall | Form::SeleniumBase)
+            });
         let has_names = !module.classes.is_empty()
             || module.lookups == 0 && survey.index.in_file(path).all(|it| it.name.is_some());
         if !is_test(path, module) && !is_script && (classes > 0 || locators > 0 && has_names) {

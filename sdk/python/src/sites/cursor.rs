@@ -226,7 +226,7 @@ impl<'a, 'f> Cursor<'a, 'f> {
         }
         let is_sure =
             is_sure || word.is_some_and(|word| is_unmistakable(word, definition.by, &definition.value));
-        let is_suspect = self.mentions_selenium && site.label.is_some();
+        let is_suspect = self.mentions_selenium && site.label.is_some() && site.form != Form::Mapping;
         let reach = vec![self.reach()];
         self.findings.found.push(Found {
             definition,

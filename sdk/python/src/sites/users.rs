@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Form, Module, Span, Style,
     names::{Kind, Value},
-    selector::{looks_like_css, looks_like_xpath},
+    selector::{looks_like_css, looks_like_xpath, speaks_of_locators},
     span_of,
 };
 
@@ -126,7 +126,10 @@ impl Users<'_, '_, '_> {
                 (&found[*index].definition, found[*index].label.as_ref().map(|it| it.kind));
             let is_near = definition.path == file.path;
             match is_attribute {
-                true if definition.form == Form::PageFactory => is_near || is_distinctive,
+                // A page factory, or a `__getattr__` like it, makes attributes of its table's keys.
+                true if kind == Some(LabelKind::Key) => {
+                    definition.name.as_deref().is_some_and(speaks_of_locators) && (is_near || is_distinctive)
+                }
                 true => kind == Some(LabelKind::Attribute) && is_distinctive,
                 false => {
                     kind == Some(LabelKind::Key)

@@ -132,7 +132,15 @@ impl Cursor<'_, '_> {
             _ => return false,
         };
         // These also take a locator, an index or an element, so only a string is known to be a selector.
-        let is_text = strategy.is_some() || self.files.text(&self.place(value), &self.term(value)).is_some();
+        let text = self.files.text(&self.place(value), &self.term(value));
+        let word = text.as_ref().and_then(|text| text.plain()?.split_once('=')).map(|(word, _)| word);
+        if strategy.is_none()
+            && word.is_some_and(|word| word.chars().all(|it| it.is_alphanumeric() || "-_".contains(it)))
+        {
+            self.doubt(span, "it is neither CSS nor XPath, so the project must translate it itself");
+            return true;
+        }
+        let is_text = strategy.is_some() || text.is_some();
         is_text && self.define(Site { span, form, strategy, value, label, is_sure: true })
     }
 }
