@@ -5,5 +5,6 @@
 #[cfg(target_os = "linux")]
 mod browser;
 mod discover;
+mod recorder;
 mod repairs;
 mod support;

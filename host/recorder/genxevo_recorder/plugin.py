@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import os
+import sys
 from collections.abc import Callable, Generator
 from typing import Any
 
@@ -20,6 +21,17 @@ from .workspace import Workspace
 __tracebackhide__ = True
 
 _SHARED_FAILURES_KEPT = 8
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests() -> Generator[None, Any, None]:
+    folder = os.getcwd()
+    if folder in sys.path:
+        # After what the suite's `pythonpath` setting has put in front, as under `python -m pytest`.
+        del sys.path[max(place for place, entry in enumerate(sys.path) if entry == folder)]
+        ours = os.path.dirname(os.path.dirname(__file__))
+        sys.path.insert(sys.path.index(ours) if ours in sys.path else 0, folder)
+    yield
 
 
 def pytest_configure(config: Any) -> None:

@@ -12,6 +12,7 @@ def options():
     if IS_FIREFOX:
         chosen = webdriver.FirefoxOptions()
         chosen.add_argument("-headless")
+        chosen.set_preference("network.dns.disabled", True)
         return chosen
     chosen = webdriver.ChromeOptions()
     chosen.binary_location = shutil.which("chromium") or shutil.which("google-chrome") or ""

@@ -1,6 +1,5 @@
-import pytest
-
 import browsers
+import pytest
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,8 @@ PAGES = {
     "/dialog": """<title>Dialog</title><button id=ask onclick="window.answer = confirm('Sure?')">Ask</button>
         <p id=trap>Trap</p>""",
     "/noisy": """<title>Noisy</title><p id=here>Here</p>
-        <script>console.error("first complaint"); fetch("/broken").then((response) => response.text())</script>
+        <script>console.error("first complaint");
+        fetch("/broken").then((response) => response.text())</script>
         <script>missingFunction()</script>""",
     "/late": """<title>Late</title><script>
         function later() { setTimeout(() => document.body.innerHTML = "<p id=late>Late</p>", 900) }

@@ -2,13 +2,12 @@
 
 import time
 
+import browsers
 import pytest
 from selenium.common.exceptions import NoSuchElementException, UnexpectedAlertPresentException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support import expected_conditions
 from selenium.webdriver.support.wait import WebDriverWait
-
-import browsers
 from site_server import URL
 
 
@@ -79,13 +78,11 @@ def test_misses_that_the_test_expects_are_no_failure(driver):
     WebDriverWait(driver, 30, 0.05).until(expected_conditions.visibility_of_element_located((By.ID, "late")))
 
 
-def test_an_element_is_read_once_however_often_it_is_found(driver, monkeypatch):
+def test_an_element_is_read_once_however_often_it_is_found(driver, caplog, monkeypatch):
     driver.get(f"{URL}/inner")
-    driver.execute_script(
-        "window.reads = 0; const real = JSON.stringify;"
-        "JSON.stringify = (value, ...rest) => (window.reads += value?.nodes ? 1 : 0, real(value, ...rest));"
-    )
+    caplog.set_level("DEBUG", "selenium.webdriver.remote.remote_connection")
     monkeypatch.setattr(time, "perf_counter", None)
     for _ in range(5):
         assert driver.find_element(By.TAG_NAME, "p").text == "Deep inside"
-    assert driver.execute_script("return window.reads") == 1
+    commands = [line for line in caplog.messages if line.startswith(("GET ", "POST "))]
+    assert len(commands) == 5 * 2 + 1

@@ -2,11 +2,10 @@
 
 import unittest
 
+import browsers
 import pytest
 from selenium import webdriver
 from selenium.webdriver.common.by import By
-
-import browsers
 from site_server import URL
 
 

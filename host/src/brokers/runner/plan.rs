@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Services,
-    brokers::records,
+    brokers::{records, toolchain},
     files,
     policy::{WorkspacePath, redaction::MASK},
 };
@@ -64,14 +64,14 @@ impl Plan {
             targets
                 .extend(unredacted(services, &path, entry).into_iter().map(|inside| (path.clone(), inside)));
         }
-        let python = settings.python.clone().unwrap_or_else(|| "python3".into());
+        let python = toolchain::choose_interpreter(services)?.path;
         let scratch =
             write_plugin().map_err(|error| files::write_failed("The system's temporary folder", &error))?;
 
         let mut command = Command::new(&python);
         command.current_dir(project.absolute());
         // A short traceback leaves out the values of arguments, among which are passwords.
-        command.args(["-m", "pytest", "-p", "genxevo_recorder.plugin", "--tb=short", "--color=no"]);
+        command.args(["-m", "genxevo_recorder", "-p", "genxevo_recorder.plugin", "--tb=short", "--color=no"]);
         let paths: Vec<_> = targets.iter().map(|(path, _)| path).collect();
         command.args(configuration_arguments(services, &project, &paths, scratch.path()));
         command.args(&settings.pytest_args);
