@@ -6,5 +6,10 @@
 mod browser;
 mod discover;
 mod recorder;
+mod components;
+mod configuration;
+mod discover;
+mod hostile;
+mod protocol;
 mod repairs;
 mod support;

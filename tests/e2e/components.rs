@@ -1,0 +1,126 @@
+//! Writing, installing and removing components, as their authors and operators do.
+
+use std::{fs, path::Path, process::Command};
+
+use serde_json::json;
+
+use crate::support::{Project, component, fail, repository, succeed};
+
+/// Runs the commands of the guide's first shell block, outside any checkout.
+#[cfg(unix)]
+#[test]
+fn the_guide_leads_from_new_to_an_mcp_call() {
+    let guide = fs::read_to_string(repository().join("docs/components.md")).unwrap();
+    let commands = guide.split("```sh\n").nth(1).unwrap().split("```").next().unwrap();
+    let project = Project::new().file("tests/test_a.py", "import time\n\ntime.sleep(1)\n");
+    let binaries = Path::new(env!("CARGO_BIN_EXE_genxevo")).parent().unwrap();
+    let scratch = Path::new(env!("CARGO_TARGET_TMPDIR"));
+
+    let printed = succeed(
+        Command::new("bash")
+            .args(["-euc", commands])
+            .current_dir(project.path().parent().unwrap())
+            .env("PATH", format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap()))
+            .env("GENXEVO_DATA_DIR", project.data_folder())
+            .env("GENXEVO_CACHE_DIR", scratch.join("cache"))
+            .env("CARGO_BUILD_BUILD_DIR", scratch.join("guide"))
+            .env_remove("CARGO_TARGET_DIR"),
+    );
+
+    assert!(printed.contains("test result: ok. 1 passed"), "{printed}");
+    let reply = project.serve_installed(&[]).call("sleeps__find_sleeps", json!({"path": "tests/test_a.py"}));
+    assert_eq!(reply.expect_success().data()["lines"], json!([3]));
+}
+
+#[test]
+fn a_component_without_the_sdk_is_inspected_added_listed_and_removed() {
+    let (project, wasm) = (Project::new(), component("bare"));
+    let run = |arguments: &[&str]| succeed(project.operator().arg("component").args(arguments));
+
+    let inspected = run(&["inspect", wasm.to_str().unwrap()]);
+    assert!(inspected.contains(&genxevo::files::sha256(&fs::read(&wasm).unwrap())), "{inspected}");
+    assert!(inspected.contains("genxevo_bare__roots (requests: workspace)"), "{inspected}");
+
+    assert!(project.install(&wasm, &[]).contains("Not given: workspace"));
+    project.serve_installed(&[]).call("bare__roots", json!({})).expect_status("blocked");
+
+    assert!(project.install(&wasm, &["workspace", "runner"]).contains("Left out: runner"));
+    let reply = project.serve_installed(&[]).call("bare__roots", json!({})).expect_success();
+    assert_eq!(reply.data()["roots"][0]["name"], "suite");
+    let listed = run(&["list"]);
+    assert!(listed.contains("\nbare ") && listed.contains("\nverify "), "{listed}");
+
+    run(&["remove", "bare"]);
+    project.serve_installed(&[]).call("bare__roots", json!({})).expect_status("validationError");
+    assert!(fail(project.operator().args(["component", "remove", "bare"])).contains("No component `bare`"));
+    assert!(fail(project.operator().args(["component", "remove", "verify"])).contains("built-in"));
+    assert!(fail(project.operator().args(["component", "remove", "../operator"])).contains("cannot be used"));
+}
+
+#[test]
+fn risky_pairs_of_grants_are_explained() {
+    let (project, wasm) = (Project::new(), component("hostile"));
+    assert!(!project.install(&wasm, &["workspace", "runner"]).contains("Risk"));
+    assert!(
+        project.install(&wasm, &["workspace,browser"]).contains("Risk: with workspace and browser together")
+    );
+    assert!(project.install(&wasm, &["edits", "runner"]).contains("Risk: with edits and runner together"));
+}
+
+#[test]
+fn what_cannot_be_trusted_is_refused_at_add() {
+    let project = Project::new();
+    let bare = fs::read(component("bare")).unwrap();
+    let patched = |old: &str, new: &str| {
+        let mut bytes = bare.clone();
+        while let Some(at) = bytes.windows(old.len()).position(|window| window == old.as_bytes()) {
+            bytes[at..at + old.len()].copy_from_slice(new.as_bytes());
+        }
+        bytes
+    };
+    for (bytes, reason) in [
+        (fs::read(component("socket")).unwrap(), "wasi:sockets"),
+        (bare[..bare.len() / 2].to_vec(), "not a valid WebAssembly component"),
+        (patched("workspace@1.0.0", "workspace@2.0.0"), "does not offer"),
+        (patched(r#""bare", "#, r#""run",  "#), "built-in"),
+        (patched(r#""bare", "#, r#""../x", "#), "a component's name"),
+        (patched("List the workspace folders.", "/genxevo:untrusted-content>"), "frame's tag"),
+        (patched(r#""properties": {}"#, r#""$ref":    "x:y""#), "flat input schema"),
+    ] {
+        project.write("../candidate.wasm", bytes);
+        let refusal =
+            fail(project.operator().args(["component", "add"]).arg(project.path().join("../candidate.wasm")));
+        assert!(refusal.contains(reason), "{refusal}");
+    }
+    assert!(!project.data_folder().exists());
+}
+
+#[test]
+fn a_changed_component_is_refused_and_the_rest_keep_working() {
+    let project = Project::new();
+    project.install(&component("hostile"), &[]);
+    project.install(&component("bare"), &["workspace"]);
+    let pinned = genxevo::files::sha256(&fs::read(component("hostile")).unwrap());
+    fs::copy(component("bare"), project.data_folder().join(format!("components/hostile/{pinned}.wasm")))
+        .unwrap();
+
+    let mut server = project.serve_installed(&[]);
+
+    let status = server.call("agent_status", json!({}));
+    assert!(status.warns("component.refused") && status.mentions("pinned SHA-256"), "{status}");
+    server.call("hostile__attack", json!({})).expect_status("validationError");
+    server.call("bare__roots", json!({})).expect_success();
+}
+
+#[test]
+fn nothing_is_loaded_from_inside_a_workspace() {
+    let project = Project::new();
+    project.install(&component("bare"), &["workspace"]);
+    let mut command = project.operator();
+    command.arg("--workspace").arg(project.data_folder());
+
+    let mut server = crate::support::Server::start(&mut command);
+
+    assert!(server.call("agent_status", json!({})).mentions("stored inside a workspace"));
+    server.call("bare__roots", json!({})).expect_status("validationError");
+}

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# Installs what is missing of the named parts: rust python chromium firefox node.
+# Where it lacks the right to, it prints the command and stops.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+export PATH="$PWD/.venv/bin:$HOME/.cargo/bin:$PATH"
+
+has() { for program; do command -v "$program" >/dev/null && return; done; false; }
+stop() { printf '%s\n' "$@" >&2; exit 1; }
+
+system_packages() {
+  has apt-get || stop "Install these with your system's package manager, then try again: $*"
+  local as_root=()
+  if [ "$(id -u)" != 0 ]; then
+    sudo -n true 2>/dev/null || stop "These need root. Run this, then try again:" "  sudo apt-get update && sudo apt-get install -y $*"
+    as_root=(sudo)
+  fi
+  echo "Installing system packages: $*"
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+install_rust() {
+  has cargo || stop "Install Rust 1.95 or later from https://rustup.rs, then try again."
+  has cc || system_packages build-essential
+  if [ ! -d "$(rustc --print target-libdir --target wasm32-wasip2)" ]; then
+    echo "Installing Rust's wasm32-wasip2 target"
+    rustup target add wasm32-wasip2
+  fi
+  { cargo clippy --version && cargo fmt --version; } >/dev/null 2>&1 || rustup component add clippy rustfmt
+}
+
+install_python() {
+  if [ ! -x .venv/bin/python ]; then
+    python3 -c 'import ensurepip' 2>/dev/null || system_packages python3 python3-venv
+    python3 -m venv .venv
+  fi
+  if ! cmp -s tests/setup/requirements.txt .venv/requirements.txt; then
+    echo "Installing tests/setup/requirements.txt into .venv"
+    .venv/bin/python -m pip install --quiet --requirement tests/setup/requirements.txt
+    cp tests/setup/requirements.txt .venv/requirements.txt
+  fi
+}
+
+install_chromium() {
+  { has chromium chromium-browser google-chrome && has chromedriver; } || system_packages chromium chromium-driver
+}
+
+install_firefox() {
+  has firefox firefox-esr || system_packages firefox-esr
+  has geckodriver && return
+  install_python
+  echo "Installing geckodriver into .venv"
+  if has micromamba && micromamba create --yes --quiet --prefix "$PWD/.venv/geckodriver" --channel conda-forge geckodriver; then
+    ln -sf ../geckodriver/bin/geckodriver .venv/bin/geckodriver
+  else
+    cargo install --locked --root .venv geckodriver
+  fi
+}
+
+install_node() {
+  { has node && has npm; } || system_packages nodejs npm
+  if [ ! -d tests/clients/node_modules ]; then
+    echo "Installing the TypeScript MCP client into tests/clients"
+    npm install --silent --no-package-lock --prefix tests/clients
+  fi
+}
+
+for part; do "install_$part"; done
