@@ -5,6 +5,7 @@
 mod call;
 mod component;
 mod demo;
+mod doctor;
 mod repair;
 mod reset;
 mod scaffold;
@@ -39,6 +40,8 @@ enum Command {
     Repair(repair::Arguments),
     /// Watch a repair of the bundled example shop, in a temporary folder
     Demo(demo::Arguments),
+    /// Check the browser, driver, interpreter and configuration, and print the MCP client snippets
+    Doctor(doctor::Arguments),
     /// Allow more attempts at a repair that has used up its cycles
     Reset(reset::Arguments),
     /// Write, inspect, install and fuzz components
@@ -78,6 +81,7 @@ async fn run(command: Option<Command>, flags: Flags) -> anyhow::Result<ExitCode>
         Some(Command::Call(arguments)) => call::run(arguments, &flags).await,
         Some(Command::Repair(arguments)) => repair::run(arguments, &flags).await,
         Some(Command::Demo(arguments)) => demo::run(arguments, &flags).await,
+        Some(Command::Doctor(arguments)) => doctor::run(arguments, &flags).await,
         Some(Command::Reset(arguments)) => reset::run(arguments, &flags),
         Some(Command::Component(command)) => component::run(command).await,
         Some(Command::Completions { shell }) => {
