@@ -14,7 +14,13 @@ fn sources(folder: &str) -> Vec<(String, String)> {
 
 fn our_dependencies(package: &Path) -> Vec<String> {
     let manifest: toml::Table = fs::read_to_string(package.join("Cargo.toml")).unwrap().parse().unwrap();
-    manifest["dependencies"].as_table().unwrap().keys().filter(|name| name.starts_with("genxevo")).cloned().collect()
+    manifest["dependencies"]
+        .as_table()
+        .unwrap()
+        .keys()
+        .filter(|name| name.starts_with("genxevo"))
+        .cloned()
+        .collect()
 }
 
 #[test]
@@ -55,7 +61,10 @@ fn each_library_and_authority_stays_in_its_module() {
 fn nothing_below_the_invoker_knows_of_the_adapters() {
     for folder in ["brokers", "catalog", "config", "envelope", "policy", "sandbox"] {
         for (path, text) in sources(&format!("host/src/{folder}")) {
-            assert!(["cli::repair", "crate::cli", "mcp::", "invoker::"].iter().all(|upper| !text.contains(upper)), "{path}");
+            assert!(
+                ["cli::repair", "crate::cli", "mcp::", "invoker::"].iter().all(|upper| !text.contains(upper)),
+                "{path}"
+            );
         }
     }
 }

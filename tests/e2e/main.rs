@@ -4,12 +4,15 @@
 
 #[cfg(target_os = "linux")]
 mod browser;
-mod discover;
-mod recorder;
 mod components;
 mod configuration;
 mod discover;
+mod discover;
+mod doctor;
 mod hostile;
+mod layers;
+mod manual;
 mod protocol;
+mod recorder;
 mod repairs;
 mod support;

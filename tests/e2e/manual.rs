@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Project, genxevo, repository, succeed};
 
-const GENERATED: &str = "<!-- Generated from the tools' schemas: UPDATE_DOCS=1 cargo test -p genxevo --test e2e manual -->\n";
+const GENERATED: &str =
+    "<!-- Generated from the tools' schemas: UPDATE_DOCS=1 cargo test -p genxevo --test e2e manual -->\n";
 
 fn cell(text: &str) -> String {
     text.replace('|', "\\|").replace('\n', " ")
@@ -15,7 +16,9 @@ fn cell(text: &str) -> String {
 fn kind(schema: &Value) -> String {
     let is_locator = schema["properties"]["by"].is_object();
     match (schema["enum"].as_array(), schema["type"].as_str()) {
-        (Some(values), _) => Vec::from_iter(values.iter().map(|value| format!("`{}`", value.as_str().unwrap()))).join(" "),
+        (Some(values), _) => {
+            Vec::from_iter(values.iter().map(|value| format!("`{}`", value.as_str().unwrap()))).join(" ")
+        }
         (_, Some("array")) => format!("list of {}", kind(&schema["items"])),
         _ if schema["properties"]["ref"].is_object() => "target".into(),
         _ if is_locator => "locator".into(),
@@ -26,14 +29,23 @@ fn kind(schema: &Value) -> String {
 fn section(tool: &Value, capability: &Value) -> String {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let (operation, safety) = (text(&capability["name"]), text(&capability["safety"]));
-    let mut section = format!("\n### {}\n\n`{operation}`, `{safety}`. {}\n", text(&tool["name"]), text(&tool["description"]));
+    let mut section = format!(
+        "\n### {}\n\n`{operation}`, `{safety}`. {}\n",
+        text(&tool["name"]),
+        text(&tool["description"])
+    );
     let schema = &tool["inputSchema"];
     for (index, (name, property)) in schema["properties"].as_object().unwrap().iter().enumerate() {
         if index == 0 {
             section.push_str("\n| Argument | Type | Notes |\n|---|---|---|\n");
         }
-        let is_required = schema["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
-        let notes = format!("{}{}", if is_required { "Required. " } else { "" }, cell(&text(&property["description"])));
+        let is_required =
+            schema["required"].as_array().is_some_and(|required| required.contains(&json!(name)));
+        let notes = format!(
+            "{}{}",
+            if is_required { "Required. " } else { "" },
+            cell(&text(&property["description"]))
+        );
         writeln!(section, "| `{name}` | {} | {} |", kind(property), notes.trim()).unwrap();
     }
     section
@@ -44,7 +56,11 @@ fn the_tools_page_matches_the_schemas() {
     let project = Project::new();
     let mut server = project.serve();
     let (listed, status) = (server.request("tools/list", json!({})), server.call("agent_status", json!({})));
-    let tools = listed["result"]["tools"].as_array().unwrap().iter().zip(status.data()["capabilities"].as_array().unwrap());
+    let tools = listed["result"]["tools"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .zip(status.data()["capabilities"].as_array().unwrap());
     let reference: String = tools.map(|(tool, capability)| section(tool, capability)).collect();
 
     let path = repository().join("docs/tools.md");
@@ -66,7 +82,12 @@ fn every_setting_and_flag_is_on_the_configuration_page() {
         }
     }
     let help = succeed(genxevo().arg("-h"));
-    let flags = help.split_once("Server options:").unwrap().1.split_whitespace().filter(|word| word.starts_with("--"));
+    let flags = help
+        .split_once("Server options:")
+        .unwrap()
+        .1
+        .split_whitespace()
+        .filter(|word| word.starts_with("--"));
     for flag in flags.map(|flag| flag.split(['[', ',']).next().unwrap()) {
         assert!(page.contains(flag), "{flag}");
     }
@@ -75,7 +96,9 @@ fn every_setting_and_flag_is_on_the_configuration_page() {
 #[test]
 fn links_and_the_tests_that_security_cites_exist() {
     let files: Vec<_> = ignore::Walk::new(repository()).map(|entry| entry.unwrap().into_path()).collect();
-    let with = |extension: &'static str| files.iter().filter(move |path| path.extension().is_some_and(|found| found == extension));
+    let with = |extension: &'static str| {
+        files.iter().filter(move |path| path.extension().is_some_and(|found| found == extension))
+    };
     let link = regex::Regex::new(r"\]\(([^)#:]+)[)#]").unwrap();
     for page in with("md") {
         for target in link.captures_iter(&fs::read_to_string(page).unwrap()) {

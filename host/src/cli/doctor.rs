@@ -54,11 +54,16 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
         Err(fault) => {
             match is_given {
                 true => findings.bad("workspace", fault),
-                false => findings.note("workspace", "None given. Add --workspace DIR to check a project and its interpreter too."),
+                false => findings.note(
+                    "workspace",
+                    "None given. Add --workspace DIR to check a project and its interpreter too.",
+                ),
             }
             // The browser can be checked all the same.
             let config = flags.config.clone().filter(|_| !is_given);
-            invoker = Invoker::start(&Flags { workspace: vec![stand_in.path().into()], config, ..flags.clone() }).await;
+            invoker =
+                Invoker::start(&Flags { workspace: vec![stand_in.path().into()], config, ..flags.clone() })
+                    .await;
         }
     }
     for component in &invoker.status().components {
@@ -69,10 +74,15 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
     check_browser(&invoker, &mut findings).await;
     invoker.shutdown().await;
 
-    for client in Client::value_variants().iter().filter(|client| arguments.client.is_none_or(|one| one == **client)) {
+    for client in
+        Client::value_variants().iter().filter(|client| arguments.client.is_none_or(|one| one == **client))
+    {
         println!("\n{}", snippets::with_arguments(*client, &server_arguments));
     }
-    println!("\n{}", if findings.failed { "Mend what is marked FAIL, then run doctor again." } else { "Ready." });
+    println!(
+        "\n{}",
+        if findings.failed { "Mend what is marked FAIL, then run doctor again." } else { "Ready." }
+    );
     Ok(super::exit_code(!findings.failed))
 }
 
@@ -83,12 +93,18 @@ async fn call(invoker: &Invoker, tool: &str, arguments: Value) -> Envelope {
 fn check_configuration(invoker: &Invoker, findings: &Findings) {
     let status = invoker.status();
     findings.good("workspace", status.workspaces.join(", "));
-    findings.good("configuration", status.configuration_file.as_deref().unwrap_or("No file, so the defaults apply."));
+    findings.good(
+        "configuration",
+        status.configuration_file.as_deref().unwrap_or("No file, so the defaults apply."),
+    );
     for advisory in invoker.advisories() {
         findings.note("configuration", &advisory.message);
     }
     if status.policy["execution"]["enabled"] != true {
-        findings.note("configuration", "Running tests is off. The snippets below switch it on with --allow-execution.");
+        findings.note(
+            "configuration",
+            "Running tests is off. The snippets below switch it on with --allow-execution.",
+        );
     }
 }
 
@@ -100,9 +116,13 @@ async fn check_interpreter(invoker: &Invoker, findings: &mut Findings) {
     let data = Value::Object(envelope.data);
     let mut warnings = envelope.warnings.iter().filter(|warning| !invoker.advisories().contains(warning));
     let Some(path) = data["interpreter"]["path"].as_str() else {
-        return findings.bad("interpreter", warnings.next().map_or(&envelope.summary, |warning| &warning.message));
+        return findings
+            .bad("interpreter", warnings.next().map_or(&envelope.summary, |warning| &warning.message));
     };
-    findings.good("interpreter", format!("{path}. {}", data["interpreter"]["reason"].as_str().unwrap_or_default()));
+    findings.good(
+        "interpreter",
+        format!("{path}. {}", data["interpreter"]["reason"].as_str().unwrap_or_default()),
+    );
     for package in ["pytest", "selenium"] {
         match data["installed"][package].as_str() {
             Some(version) => findings.good(package, version),
@@ -122,7 +142,8 @@ async fn check_browser(invoker: &Invoker, findings: &mut Findings) {
         return findings.bad("browser", fault);
     }
     let text = |name: &str| envelope.data.get(name).and_then(Value::as_str);
-    let (browser, version) = (text("browser").unwrap_or("The browser"), text("browserVersion").unwrap_or_default());
+    let (browser, version) =
+        (text("browser").unwrap_or("The browser"), text("browserVersion").unwrap_or_default());
     findings.good("browser", format!("{browser} {version} opens."));
     findings.good("driver", text("driverVersion").unwrap_or("It answers."));
 }
@@ -130,7 +151,8 @@ async fn check_browser(invoker: &Invoker, findings: &mut Findings) {
 /// The arguments that start the server as it was just checked.
 fn server_arguments(invoker: &Invoker, flags: &Flags) -> Vec<String> {
     let full = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into()).display().to_string();
-    let program = |path: &Path| if path.components().count() > 1 { full(path) } else { path.display().to_string() };
+    let program =
+        |path: &Path| if path.components().count() > 1 { full(path) } else { path.display().to_string() };
     let workspaces: Vec<_> = match invoker.services() {
         Ok(services) => services.workspaces.roots().iter().map(|root| full(&root.path)).collect(),
         Err(_) => vec!["/path/to/your/tests".into()],

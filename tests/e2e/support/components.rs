@@ -17,6 +17,10 @@ pub fn build_component(package: &str) -> PathBuf {
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("components");
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["build", "--target", "wasm32-wasip2", "--profile", "component-dev", "--package", package]);
+    // With the same packages selected, their dependencies get the same features and are not built again.
+    cargo.args(
+        genxevo::catalog::Catalog::built_ins().map(|built_in| format!("--package=genxevo-{}", built_in.name)),
+    );
     succeed(cargo.arg("--target-dir").arg(&target).current_dir(super::repository()));
     target.join("wasm32-wasip2/component-dev").join(package.replace('-', "_") + ".wasm")
 }
