@@ -7,7 +7,6 @@ mod browser;
 mod components;
 mod configuration;
 mod discover;
-mod discover;
 mod doctor;
 mod hostile;
 mod layers;
