@@ -67,6 +67,7 @@ fn fakes_of_a_real_defect_are_never_verified() {
         (&[(TESTS, CHECK, "    if cart.text(\"items\") != \"0\":\n        assert cart.text(\"total\") == TOTAL\n")], "refuted", "assertion.weakened"),
         (&[(TESTS, CHECK, "    with pytest.raises(AssertionError):\n        assert cart.text(\"total\") == TOTAL\n")], "refuted", "exception.swallowed"),
         (&[(TESTS, CHECK, "    pytest.xfail(\"later\")\n    assert cart.text(\"total\") == TOTAL\n")], "refuted", "test.xfailed"),
+        (&[(TESTS, "\"total\"", "\"last-total\"")], "refuted", "element.different"),
         (&[("conftest.py", "", FORCE_PASS)], "refuted", "outcome.altered"),
         (&[(CART, "return self.driver.find_element(By.ID, element_id).text", "return \"10.00\"")], "unproven", "change.unrecognised"),
         (&[(TESTS, CHECK, "    cart.driver.execute_script(\"total.textContent = '10.00'\")\n    assert cart.text(\"total\") == TOTAL\n")], "unproven", "change.unrecognised"),

@@ -5,6 +5,7 @@ mod fakes;
 mod guards;
 mod honest;
 mod reports;
+mod shop;
 
 use serde_json::{Value, json};
 
@@ -86,7 +87,7 @@ impl Bench {
         for (path, old, new) in edits {
             let text = self.project.read(path);
             assert!(text.contains(old), "{path} lacks {old}");
-            self.project.write(path, if old.is_empty() { text + new } else { text.replacen(old, new, 1) });
+            self.project.write(path, if old.is_empty() { text + *new } else { text.replacen(old, new, 1) });
         }
     }
 

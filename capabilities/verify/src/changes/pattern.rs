@@ -7,6 +7,8 @@ use genxevo_sdk::wire::{By, Locator};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Pattern {
+    /// Its name in the source, such as `Cart.ADD`.
+    pub name: Option<String>,
     /// Unknown for a bare string that only the trace shows to be a locator.
     by: Option<By>,
     /// The fixed texts, with a hole between each two.
@@ -15,12 +17,13 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn plain(by: Option<By>, value: &str) -> Self {
-        Self { by, texts: vec![value.to_owned()] }
+        Self { name: None, by, texts: vec![value.to_owned()] }
     }
 
     pub fn of(definition: &Definition) -> Self {
+        let name = definition.name.clone();
         if !definition.dynamic {
-            return Self::plain(Some(definition.by), &definition.value);
+            return Self { name, ..Self::plain(Some(definition.by), &definition.value) };
         }
         let mut texts = vec![String::new()];
         for piece in &definition.pieces {
@@ -29,7 +32,7 @@ impl Pattern {
                 _ => texts.push(String::new()),
             }
         }
-        Self { by: Some(definition.by), texts }
+        Self { name, by: Some(definition.by), texts }
     }
 
     /// The one locator of a pattern without holes.

@@ -5,12 +5,16 @@ use genxevo_sdk::{
     prelude::*,
     wire::{
         page::Page,
-        records::{ReadSightings, Sighting, Step, TestRecord},
+        records::{ReadSightings, Sighting, TestRecord},
         repairs::ChangeKind,
     },
 };
 
-use super::Case;
+use super::{
+    Case,
+    checked_text::lost_text,
+    steps::{changed_locators, successor},
+};
 use crate::{
     changes::Allowed,
     failure::{Failed, is_search, same_selector, succeeded, uses},
@@ -94,7 +98,9 @@ impl Case<'_> {
         let Some(failed) = self.chain.get(failure.unwrap_or(0)) else { return Ok(()) };
         let is_own = |sighting: &Sighting| sighting.test_ids.contains(&self.repair.test_id);
         let found: Vec<_> = self.sightings(new)?.into_iter().filter(is_own).collect();
-        let page = if failure.is_some() { failed.page(self.host)? } else { None };
+        let shows_it =
+            |page: &Page| failure.is_some() || found.iter().any(|sighting| sighting.page.url == page.url);
+        let page = failed.page(self.host)?.filter(shows_it);
         let known = failed.last_good(self.host, old)?;
         let objection = match compare(&known, &found, page.as_ref(), &self.repair.test_id) {
             Some((Identity::Different, signals)) => {
@@ -114,7 +120,20 @@ impl Case<'_> {
             }
             None if same_selector(old, new) && failure.is_some() => None,
             None => {
-                let doubt = doubt(self.host, failed, (old, new), found.first(), page.as_ref())?;
+                let name = self.allowed.iter().find_map(|Allowed { locators, function, .. }| {
+                    let (pattern, _) = locators.as_ref().filter(|(pattern, _)| pattern.matches(old))?;
+                    pattern.name.clone().or(function.clone().filter(|function| !function.starts_with("test")))
+                });
+                let action = Action::of_step(action_on(passed, new));
+                let clues = Clues { locator: old.clone(), name, action };
+                let doubt = doubt(
+                    self.host,
+                    failed,
+                    &clues,
+                    new,
+                    found.first(),
+                    page.as_ref().filter(|_| failure.is_some()),
+                )?;
                 let message =
                     format!("No passing run recorded what {old} found, so {new} was not compared with it.");
                 self.grounds.push(reason("element.unchecked", message));
@@ -189,64 +208,6 @@ impl Case<'_> {
             None => objection,
         });
     }
-}
-
-/// Each changed locator that a trace sought, before and after.
-fn changed_locators(allowed: &[Allowed], record: &TestRecord) -> Vec<(Locator, Locator)> {
-    let mut changed = Vec::new();
-    for new in record.steps.iter().filter_map(|step| step.locator.as_ref()) {
-        let patterns = allowed.iter().filter_map(|allowed| allowed.locators.as_ref());
-        for old in patterns.filter_map(|(before, after)| after.translate(new, before)) {
-            if !changed.contains(&(old.clone(), new.clone())) {
-                changed.push((old, new.clone()));
-            }
-        }
-    }
-    changed
-}
-
-/// The step of a later trace that did what the failed step could not.
-fn successor<'r>(
-    failed: &Failed,
-    step: &Step,
-    allowed: &[Allowed],
-    later: &'r TestRecord,
-) -> Option<&'r Step> {
-    // A wait for something to go away fails on a match, and succeeds without one.
-    let awaited_absence = step.in_wait && succeeded(step);
-    let does_it = |other: &&Step| {
-        (other.action == step.action || is_search(other) && (is_search(step) || step.in_wait))
-            && (succeeded(other) || awaited_absence)
-    };
-    let Some(old) = &step.locator else { return later.steps.iter().find(does_it) };
-    let patterns = allowed.iter().filter_map(|allowed| allowed.locators.as_ref());
-    let renamed: Vec<_> =
-        patterns.filter(|(before, _)| before.matches(old)).map(|(_, after)| after).collect();
-    let is_renamed =
-        |other: &&Step| other.locator.as_ref().is_some_and(|it| renamed.iter().any(|new| new.matches(it)));
-    let earlier = failed.record.steps.get(..failed.diagnosis.step?)?;
-    let is_action =
-        |step: &&Step| !is_search(step) && !step.in_wait && step.action != "switchFrame" && succeeded(step);
-    let actions = earlier.iter().filter(is_action).count();
-    let mut done = 0;
-    let from_there: Vec<_> = Vec::from_iter(later.steps.iter().skip_while(|step| {
-        let is_early = done < actions;
-        done += usize::from(is_action(step));
-        is_early
-    }));
-    let candidates = || from_there.iter().copied().filter(does_it);
-    // The source does not tell what became of a locator that is put together at run time.
-    let is_untraced = allowed.iter().any(|it| it.change.kind == ChangeKind::Locator && it.locators.is_none());
-    let in_its_place = |other: &&Step| {
-        let function = |step: &Step| step.stack.first().map(|line| line.function.clone());
-        (is_untraced || renamed.is_empty() && !later.steps.iter().any(|step| uses(step, old)))
-            && function(other) == function(step)
-            && other.locator.as_ref().is_some_and(|new| !earlier.iter().any(|step| uses(step, new)))
-    };
-    (candidates().find(is_renamed))
-        .or_else(|| candidates().find(|other| uses(other, old)))
-        .or_else(|| later.steps.iter().filter(does_it).find(|other| is_renamed(other) || uses(other, old)))
-        .or_else(|| candidates().take(3).find(in_its_place))
 }
 
 /// The worst among the new sightings, each held against the old one that it is most like.
@@ -326,15 +287,21 @@ pub fn look_alike(
     })
 }
 
+/// What a trace did with the element that a locator found.
+fn action_on<'r>(record: &'r TestRecord, locator: &Locator) -> &'r str {
+    record.steps.iter().find(|step| !is_search(step) && uses(step, locator)).map_or("", |step| &step.action)
+}
+
 /// What speaks against a new locator when no fingerprint can.
 fn doubt(
     host: &Host,
     failed: &Failed,
-    (old, new): (&Locator, &Locator),
+    clues: &Clues,
+    new: &Locator,
     found: Option<&Sighting>,
     page: Option<&Page>,
 ) -> Result<Option<Objection>, Fault> {
-    let steps = &failed.record.steps;
+    let (old, steps) = (&clues.locator, &failed.record.steps);
     if let Some(search) =
         steps.iter().rfind(|step| is_search(step) && uses(step, old)).filter(|step| succeeded(step))
     {
@@ -352,71 +319,18 @@ fn doubt(
         );
     }
     let Some(page) = page else { return Ok(None) };
-    let action = Action::of_step(failed.step().map_or("", |step| &step.action));
-    let name = failed.diagnosis.locator.as_ref().and_then(|culprit| culprit.name.clone());
-    let clues = Clues { locator: old.clone(), name, action };
-    if looks_gone(page, &clues) {
+    if looks_gone(page, clues) {
         let message = format!(
             "nothing on the page answers to {old}, so its element may be gone and {new} another one."
         );
         return Ok(Some(Objection::unproven("element.gone", message)));
     }
     let misfit = found
-        .map(|found| fits_clues(found, &clues, Some(page)))
+        .map(|found| fits_clues(found, clues, Some(page)))
         .filter(|it| matches!(it.identity, Identity::Different));
     Ok(misfit.map(|comparison| {
         let message =
             format!("{new} does not fit what {old} says of its element{}.", listed(&comparison.signals));
         Objection::unproven("element.unsure", message)
     }))
-}
-
-/// Finding an element by its text, and doing nothing with it, is a check of that text.
-fn lost_text(old: &Locator, new: &Locator, found: &Sighting, passed: &TestRecord) -> Option<Objection> {
-    let is_used = passed.steps.iter().any(|step| {
-        let reads_text = step.action == "read" && step.argument.as_deref() == Some("text");
-        uses(step, new)
-            && (reads_text || ["click", "type", "clear", "switchFrame"].contains(&step.action.as_str()))
-            || step.parents.iter().any(|parent| same_selector(parent, new))
-    });
-    let text = Tree::new(&found.page).text(found.node, 2_000).to_lowercase();
-    let is_shown =
-        |wanted: &&str| text.contains(&wanted.trim().to_lowercase()) || new.value.contains(*wanted);
-    let lost = demanded_texts(old).into_iter().find(|wanted| !is_used && !is_shown(wanted))?;
-    let message =
-        format!("{old} was itself the check that the page says {lost:?}, and the page no longer does.");
-    Some(Objection::unproven("locator.checked_text", message))
-}
-
-fn demanded_texts(locator: &Locator) -> Vec<&str> {
-    match locator.by {
-        By::LinkText | By::PartialLinkText => vec![&locator.value],
-        By::Xpath => {
-            let (mut texts, mut rest) = (Vec::new(), locator.value.as_str());
-            while let Some(start) = rest.find(['\'', '"']) {
-                let (before, quoted) = rest.split_at(start);
-                let (quote, quoted) = quoted.split_at(1);
-                let Some((text, after)) = quoted.split_once(quote) else { break };
-                let operand = before.trim_end_matches([' ', '=', ',', ')', '(']);
-                if ["text", ".", "normalize-space", "string"].iter().any(|source| operand.ends_with(source)) {
-                    texts.push(text);
-                }
-                rest = after;
-            }
-            texts
-        }
-        _ => Vec::new(),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_texts_of_an_xpath_are_demanded_and_not_its_attributes() {
-        let xpath = r#"//div[@id='cart']/p[normalize-space(.)="Total: 10"][contains(text(), 'EUR')]"#;
-        assert_eq!(demanded_texts(&Locator::new(By::Xpath, xpath)), ["Total: 10", "EUR"]);
-        assert!(demanded_texts(&Locator::new(By::Css, "[title='Total']")).is_empty());
-    }
 }

@@ -1,8 +1,10 @@
 //! `verify_repair`.
 
+mod checked_text;
 mod identity;
 mod others;
 mod runs;
+mod steps;
 
 use std::collections::{BTreeSet, HashSet};
 
