@@ -40,11 +40,13 @@ pub fn of_test(host: &Host, run: &Run, test_id: &str) -> Result<Reply, Fault> {
         }
     }
     let failed = failures.get(&test.id);
-    if let Some(failed) = failed {
-        reply.summary += &format!(" {}", failed.diagnosis.summary);
-        reply.next_actions.insert(0, advice::next_action(run_id, &test.id, failed, Some(&record)));
-    }
     let mut row = results::describe_test(test, &failures, 10);
+    if let Some(failed) = failed {
+        let action = advice::next_action(run_id, &test.id, failed, Some(&record));
+        row["diagnosis"]["nextAction"] = json!(action);
+        reply.summary += &format!(" {}", failed.diagnosis.summary);
+        reply.next_actions.insert(0, action);
+    }
     if let Some(failure) = &record.failure {
         let place = failure.stack.first().map(genxevo_diagnosis::Place::from);
         row["failure"] =

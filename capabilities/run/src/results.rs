@@ -10,12 +10,12 @@ use genxevo_sdk::{
 use crate::{advice, failures::Failures, status};
 
 /// The bytes that a reply may take before the host adds its own fields and frames the evidence.
-const REPLY_LIMIT: usize = 17_500;
+const REPLY_LIMIT: usize = 18_200;
 /// Grouping reads every failure's record, so it stops here. Later pages still get their diagnoses.
 const GROUPED_FAILURES: usize = 500;
 /// More failures than this never fit one reply.
 const FAILURES_IN_A_REPLY: usize = 80;
-const ADVISED_CAUSES: usize = 4;
+const ADVISED_CAUSES: usize = 3;
 
 pub fn of_run(host: &Host, run: &Run, cursor: Option<&str>) -> Result<Reply, Fault> {
     let run_id = run.header.run_id.as_str();
@@ -64,9 +64,13 @@ pub fn of_run(host: &Host, run: &Run, cursor: Option<&str>) -> Result<Reply, Fau
         if let Some(at) = shared.iter().position(|group| group.contains(&test.id.as_str())) {
             row["group"] = (at + 1).into();
         }
-        // get_run with testId gives these; here the room goes to more tests.
+        // What is removed here, get_run gives with a testId. The room goes to more tests.
         if let Some(diagnosis) = row.get_mut("diagnosis").and_then(Value::as_object_mut) {
             diagnosis.shift_remove("step");
+            if let Some(failed) = failures.get(&test.id) {
+                let NextAction { tool, arguments, .. } = advice::next_action(run_id, &test.id, failed, None);
+                diagnosis.insert("nextAction".into(), json!({"tool": tool, "arguments": arguments}));
+            }
             let locator = diagnosis.get_mut("locator").and_then(Value::as_object_mut);
             locator
                 .filter(|locator| locator.contains_key("definedAt"))

@@ -51,7 +51,7 @@ fn call(runs: &[Run], tool: &str, arguments: Value) -> Reply {
         })
         .on(|read: ReadTests| read.test_ids.iter().map(|id| record(id)).collect());
     let reply = crate::component().call(&host.build(), tool, arguments);
-    assert!(json!(reply).to_string().len() < 18_500, "the reply leaves no room for the envelope");
+    assert!(json!(reply).to_string().len() < 18_800, "the reply leaves no room for the envelope");
     reply
 }
 

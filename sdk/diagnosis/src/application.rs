@@ -67,10 +67,13 @@ fn of_request(request: &FailedRequest, page: &str) -> Trouble {
 }
 
 fn of_script(error: &ConsoleError, page: &str) -> Trouble {
-    // Chromium writes `URL LINE:COLUMN Uncaught …`; other sources put the URL last.
+    // The script's place comes first, as `URL LINE:COLUMN Uncaught …`, or last, as `… (URL LINE:COLUMN)`.
     let (head, thrown) = error.text.split_once("Uncaught ").unwrap_or(("", &error.text));
-    let place = if head.is_empty() { thrown.split_whitespace().next_back() } else { head.split(' ').next() };
-    let script = place.map(|word| word.trim_matches(['(', ')'])).filter(|word| word.contains("://"));
+    let (thrown, place) = match thrown.rsplit_once(" (") {
+        Some((thrown, place)) if place.contains("://") => (thrown, place),
+        _ => (thrown, head),
+    };
+    let script = place.split([' ', ')']).next().filter(|word| word.contains("://"));
     let weight = match script {
         _ if thrown.contains("ResizeObserver loop") => Weight::Unrelated,
         // It may be the application's own bundle on a CDN, or somebody's tracker.
@@ -78,10 +81,9 @@ fn of_script(error: &ConsoleError, page: &str) -> Trouble {
         _ if thrown.starts_with("Script error") => Weight::Suspect,
         _ => Weight::ScriptError,
     };
-    Trouble {
-        weight,
-        text: format!("a script threw {}", clip(thrown.lines().next().unwrap_or_default(), 160)),
-    }
+    let file = script.and_then(|script| without_query(script).rsplit('/').next()).filter(|file| !file.is_empty());
+    let thrower = file.map_or("a script".to_owned(), |file| format!("the script {}", clip(file, 60)));
+    Trouble { weight, text: format!("{thrower} threw {}", clip(thrown.lines().next().unwrap_or_default(), 160)) }
 }
 
 fn without_query(url: &str) -> &str {

@@ -109,6 +109,7 @@ fn what_cannot_be_ruled_out_lowers_the_confidence() {
     check(request("https://www.shop.example/api", Some(401), Some("fetch")), LocatorNotFound, Medium);
     check(request("https://www.shop.example/app.js", Some(404), Some("script")), LocatorNotFound, Medium);
     check(thrown("https://tracker.example/t.js 1:1 Uncaught TypeError: x"), LocatorNotFound, Medium);
+    check(thrown("TypeError: x (reading 'y') (https://tracker.example/t.js 1:1)"), LocatorNotFound, Medium);
     check(json!({"scene": {"console": null}}), LocatorNotFound, Medium);
     check(json!({"scene": null}), LocatorNotFound, Medium);
 }

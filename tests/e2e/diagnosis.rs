@@ -1,0 +1,170 @@
+//! Real failures of the example shop, and what `run_tests`, `get_run` and `compare_runs` say of them.
+
+use serde_json::{Value, json};
+
+use crate::support::{Envelope, Project, Server, Shop};
+
+/// Each test that release 2 breaks, its kind, and the text of the line that defines its locator.
+const FAILURES: [(&str, &str, &str); 22] = [
+    ("test_greeting", "locatorNotFound", "GREETING = "),
+    ("test_sign_out", "locatorNotFound", "SIGN_OUT = "),
+    ("test_search[kettle]", "locatorNotFound", "SEARCH = "),
+    (r"test_search[caf\xe9 cr\xe8me]", "locatorNotFound", "SEARCH = "),
+    ("test_search_without_results", "locatorNotFound", "SEARCH = "),
+    ("test_stock", "locatorNotFound", "STOCK = "),
+    ("test_cart_badge", "locatorNotFound", "CART_COUNT = "),
+    ("test_place_order", "locatorNotFound", "POSTAL_CODE = "),
+    ("test_save_card", "locatorNotFound", "HOLDER = "),
+    ("test_gift_card_balance", "locatorNotFound", "CHECK = "),
+    ("test_contact", "locatorNotFound", r#""send": "#),
+    ("test_edit_address", "locatorNotFound", "EDIT = "),
+    ("test_order_history", "applicationError", "TABLE = "),
+    ("test_rating", "applicationError", "RATING = "),
+    ("test_newsletter", "wrongContext", "EMAIL = (By.ID, \"subscriber\")"),
+    ("test_nearest_store", "timing", "NEAREST = "),
+    ("test_claim_offer", "obscured", "CLAIM = "),
+    ("test_wishlist_quantity", "staleElement", "WANTED = "),
+    ("test_total", "assertion", ""),
+    ("test_status_page", "environment", ""),
+    ("test_price", "testCode", ""),
+    ("test_parcel_map", "unknown", ""),
+];
+
+fn run(server: &mut Server, mut arguments: Value) -> Envelope {
+    arguments["waitSeconds"] = 600.into();
+    server.call("run_tests", arguments)
+}
+
+#[track_caller]
+fn test<'a>(run: &'a Envelope, name: &str) -> &'a Value {
+    let named = |test: &&Value| test["id"].as_str().unwrap().ends_with(&format!("::{name}"));
+    run.data()["tests"].as_array().unwrap().iter().find(named).unwrap_or_else(|| panic!("no {name} in {run}"))
+}
+
+#[track_caller]
+fn expect_diagnoses(project: &Project, run: &Envelope, expected: &[(&str, &str, &str)]) {
+    assert_eq!(run.data()["run"]["outcome"]["failed"], expected.len(), "{run}");
+    for (name, kind, definition) in expected {
+        let diagnosis = &test(run, name)["diagnosis"];
+        assert_eq!(diagnosis["kind"], *kind, "{name}: {diagnosis:#}");
+        assert!(diagnosis["signals"][0].is_string() && diagnosis["nextAction"]["arguments"].is_object());
+        if !definition.is_empty() {
+            let place = &diagnosis["locator"]["definedAt"];
+            let source = project.read(place["path"].as_str().unwrap());
+            let line = source.lines().nth(place["line"].as_u64().unwrap() as usize - 1).unwrap();
+            assert!(line.contains(definition), "{name} is said to be defined at {line}");
+        }
+    }
+}
+
+#[test]
+fn every_failure_of_the_shop_is_named_rightly() {
+    let shop = Shop::start();
+    let project = shop.project();
+    let mut server = shop.serve(&project, &[]);
+    let green = run(&mut server, json!({"selection": ["tests"], "keyword": "smoke or greeting"})).expect_success();
+    shop.deploy(2);
+
+    let red = run(&mut server, json!({"selection": ["tests"]})).expect_status("partialSuccess");
+
+    expect_diagnoses(&project, &red, &FAILURES);
+    assert_eq!(red.data()["causes"], 20);
+    assert_eq!(red.data()["groups"][0]["count"], 3);
+    let shared = &test(&red, "test_search[kettle]")["diagnosis"]["locator"];
+    assert_eq!(shared["alsoUsedBy"].as_array().unwrap().len(), 2);
+    // Its absence check and its wait both miss on the way.
+    assert_eq!(test(&red, "test_wrong_password_is_refused")["outcome"], "passed");
+
+    let id = &test(&red, "test_order_history")["id"];
+    let one = server.call("get_run", json!({"runId": red.run_id(), "testId": id}));
+    assert_eq!(one.data()["tests"].as_array().unwrap().len(), 1);
+    assert_eq!(one.images.len(), 1);
+    assert!(one.evidence("networkLog").contains(&format!("500 {}/api/orders", shop.url())));
+    assert!(one.evidence("testFailure").contains("TimeoutException"));
+    let failing_step = one.evidence("stackTrace").lines().find(|line| line.starts_with('>')).unwrap();
+    assert!(failing_step.contains(r#"find (By.ID, "orders")"#), "{failing_step}");
+    assert!(!one.mentions("flat-white-42"));
+
+    let worse = server.call("compare_runs", json!({"baselineRunId": green.run_id(), "runId": red.run_id()}));
+    assert_eq!(worse.data()["counts"]["newlyFailing"], 22);
+    project.edit("pages/account.py", r#""greeting""#, r#""welcome-message""#);
+    let greeting = &test(&red, "test_greeting")["id"];
+    let rerun = run(&mut server, json!({"selection": [greeting]})).expect_success();
+    let better = server.call("compare_runs", json!({"baselineRunId": red.run_id(), "runId": rerun.run_id()}));
+    assert_eq!(better.data()["fixed"], json!([greeting]));
+    assert_eq!(better.data()["counts"]["notRun"], 24);
+
+    // Reading needs no right to run, and outlasts the server.
+    drop(server);
+    let recent = project.serve().call("get_run", json!({})).expect_success();
+    assert_eq!(recent.data()["runs"][0]["runId"], rerun.run_id());
+}
+
+#[test]
+fn every_kind_is_named_rightly_under_xdist() {
+    let shop = Shop::start();
+    let project = shop.project();
+    shop.deploy(2);
+    let one_of_each = &FAILURES[11..];
+    let keyword = one_of_each.iter().map(|(name, ..)| *name).collect::<Vec<_>>().join(" or ");
+
+    let red = run(&mut shop.serve(&project, &[]), json!({"selection": ["tests"], "keyword": keyword, "workers": 2}));
+
+    expect_diagnoses(&project, &red, one_of_each);
+}
+
+#[test]
+fn firefox_failures_are_named_rightly() {
+    let shop = Shop::start();
+    let project = shop.project();
+    shop.deploy(2);
+    // Firefox shows no script errors to a classic session, so test_rating cannot be told from a broken locator.
+    let expected: Vec<_> = FAILURES[11..].iter().copied().filter(|(name, ..)| *name != "test_rating").collect();
+    let keyword = expected.iter().map(|(name, ..)| *name).collect::<Vec<_>>().join(" or ");
+    let mut server = shop.serve(&project, &["--env", "SHOP_BROWSER=firefox"]);
+
+    let red = run(&mut server, json!({"selection": ["tests"], "keyword": keyword}));
+
+    expect_diagnoses(&project, &red, &expected);
+}
+
+#[test]
+fn a_swallowed_miss_is_told_from_an_absence_check() {
+    let shop = Shop::start();
+    let project = shop.project().file("tests/test_swallowed.py", include_str!("../fixtures/swallowed_misses.py"));
+
+    let red = run(&mut shop.serve(&project, &[]), json!({"selection": ["tests/test_swallowed.py"]}));
+
+    let expected = [
+        ("test_helper_returns_false", "locatorNotFound", "BANNER = "),
+        ("test_first_of_none", "locatorNotFound", "TILES = "),
+        ("test_count_of_none", "locatorNotFound", "TILES = "),
+        ("test_wrong_title_after_an_absence_check", "assertion", ""),
+        ("test_spinner_never_leaves", "timing", "HEADING = "),
+    ];
+    expect_diagnoses(&project, &red, &expected);
+}
+
+#[test]
+fn the_status_never_flatters_a_run() {
+    let conftest = "def pytest_addoption(parser):\n    parser.addoption('--stage', required=True)\n";
+    let tests = "import pytest\n\ndef test_stage(request):\n    assert request.config.getoption('stage') == 'qa'\n\n\
+                 @pytest.mark.skip\ndef test_skipped():\n    pass\n";
+    let project = Project::new()
+        .file("conftest.py", conftest)
+        .file("test_stage.py", tests)
+        .file("test_broken.py", "import no_such_module\n");
+    let stage = json!({"selection": ["test_stage.py"]});
+
+    let refused = run(&mut project.serve_running(&[]), stage.clone());
+    assert!(refused["error"].is_object() && refused.mentions("--stage"), "{refused}");
+
+    let mut server = project.serve_running(&["--pytest-arg=--stage", "--pytest-arg=qa"]);
+    assert!(run(&mut server, stage).expect_success().warns("selection.whole_file"));
+    let skipped = run(&mut server, json!({"selection": ["test_stage.py::test_skipped"]}));
+    assert!(skipped.expect_status("partialSuccess").warns("run.nothing_passed"));
+    let none = run(&mut server, json!({"selection": ["test_stage.py"], "keyword": "nothing"}));
+    none.expect_status("failure").expect_error("notfound.tests");
+    let broken = run(&mut server, json!({"selection": ["test_broken.py"]})).expect_status("failure");
+    assert!(broken.evidence("testFailure").contains("no_such_module"));
+}
