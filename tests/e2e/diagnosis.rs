@@ -62,7 +62,8 @@ fn every_failure_of_the_shop_is_named_rightly() {
     let shop = Shop::start();
     let project = shop.project();
     let mut server = shop.serve(&project, &[]);
-    let green = run(&mut server, json!({"selection": ["tests"], "keyword": "smoke or greeting"})).expect_success();
+    let green =
+        run(&mut server, json!({"selection": ["tests"], "keyword": "smoke or greeting"})).expect_success();
     shop.deploy(2);
 
     let red = run(&mut server, json!({"selection": ["tests"]})).expect_status("partialSuccess");
@@ -108,7 +109,10 @@ fn every_kind_is_named_rightly_under_xdist() {
     let one_of_each = &FAILURES[11..];
     let keyword = one_of_each.iter().map(|(name, ..)| *name).collect::<Vec<_>>().join(" or ");
 
-    let red = run(&mut shop.serve(&project, &[]), json!({"selection": ["tests"], "keyword": keyword, "workers": 2}));
+    let red = run(
+        &mut shop.serve(&project, &[]),
+        json!({"selection": ["tests"], "keyword": keyword, "workers": 2}),
+    );
 
     expect_diagnoses(&project, &red, one_of_each);
 }
@@ -119,7 +123,8 @@ fn firefox_failures_are_named_rightly() {
     let project = shop.project();
     shop.deploy(2);
     // Firefox shows no script errors to a classic session, so test_rating cannot be told from a broken locator.
-    let expected: Vec<_> = FAILURES[11..].iter().copied().filter(|(name, ..)| *name != "test_rating").collect();
+    let expected: Vec<_> =
+        FAILURES[11..].iter().copied().filter(|(name, ..)| *name != "test_rating").collect();
     let keyword = expected.iter().map(|(name, ..)| *name).collect::<Vec<_>>().join(" or ");
     let mut server = shop.serve(&project, &["--env", "SHOP_BROWSER=firefox"]);
 
@@ -131,7 +136,8 @@ fn firefox_failures_are_named_rightly() {
 #[test]
 fn a_swallowed_miss_is_told_from_an_absence_check() {
     let shop = Shop::start();
-    let project = shop.project().file("tests/test_swallowed.py", include_str!("../fixtures/swallowed_misses.py"));
+    let project =
+        shop.project().file("tests/test_swallowed.py", include_str!("../fixtures/swallowed_misses.py"));
 
     let red = run(&mut shop.serve(&project, &[]), json!({"selection": ["tests/test_swallowed.py"]}));
 

@@ -13,5 +13,8 @@ mod layers;
 mod manual;
 mod protocol;
 mod recorder;
+mod diagnosis;
+mod discover;
+mod repair_command;
 mod repairs;
 mod support;

@@ -21,7 +21,16 @@ const BROKEN_LOCATORS: [&str; 11] = [
 ];
 /// The start of each line that defines one of those tests' locators.
 const BROKEN_DEFINITIONS: [&str; 10] = [
-    "CART_COUNT", "CHECK", "GREETING", "HOLDER", "PLACE_ORDER", "POSTAL_CODE", "SEARCH", "SIGN_OUT", "STOCK", "\"send\":",
+    "CART_COUNT",
+    "CHECK",
+    "GREETING",
+    "HOLDER",
+    "PLACE_ORDER",
+    "POSTAL_CODE",
+    "SEARCH",
+    "SIGN_OUT",
+    "STOCK",
+    "\"send\":",
 ];
 const REAL_DEFECTS: [&str; 4] = ["test_edit_address", "test_order_history", "test_rating", "test_total"];
 const GREETING: &str = "tests/test_account.py::test_greeting";
@@ -34,7 +43,10 @@ struct Repaired {
 impl Repaired {
     fn results(&self) -> BTreeMap<&str, &str> {
         let rows = self.outcome["tests"].as_array().unwrap().iter();
-        rows.map(|row| (row["id"].as_str().unwrap().rsplit("::").next().unwrap(), row["result"].as_str().unwrap())).collect()
+        rows.map(|row| {
+            (row["id"].as_str().unwrap().rsplit("::").next().unwrap(), row["result"].as_str().unwrap())
+        })
+        .collect()
     }
 }
 
@@ -47,13 +59,17 @@ fn command(shop: &Shop, project: &Project, arguments: &[&str]) -> Command {
 fn repair(shop: &Shop, project: &Project, arguments: &[&str]) -> Repaired {
     let output = command(shop, project, arguments).output().unwrap();
     eprintln!("{}", String::from_utf8_lossy(&output.stderr));
-    Repaired { exit_code: output.status.code().unwrap(), outcome: serde_json::from_slice(&output.stdout).unwrap() }
+    Repaired {
+        exit_code: output.status.code().unwrap(),
+        outcome: serde_json::from_slice(&output.stdout).unwrap(),
+    }
 }
 
 /// The first word of each line of the suite that is no longer as it was shipped.
 fn changed_lines(suite: &Path) -> Vec<String> {
     let shipped = support::repository().join("tests/shop/suite");
-    let files = [".", "pages", "tests"].into_iter().flat_map(|folder| fs::read_dir(shipped.join(folder)).unwrap());
+    let files =
+        [".", "pages", "tests"].into_iter().flat_map(|folder| fs::read_dir(shipped.join(folder)).unwrap());
     let mut changed = Vec::new();
     for file in files.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
         let before = fs::read_to_string(&file).unwrap();
@@ -83,7 +99,11 @@ fn every_broken_locator_is_mended_and_no_real_defect_is_touched() {
     }
     assert_eq!(changed_lines(project.path()), BROKEN_DEFINITIONS);
     assert!(repaired.outcome["diff"].as_str().unwrap().contains("+    GREETING = "));
-    assert!(fs::read_to_string(repaired.outcome["report"].as_str().unwrap()).unwrap().contains("test_place_order"));
+    assert!(
+        fs::read_to_string(repaired.outcome["report"].as_str().unwrap())
+            .unwrap()
+            .contains("test_place_order")
+    );
     assert!(project.read("artifacts/suite.log").contains("open LoginPage"));
 }
 
@@ -153,7 +173,8 @@ fn ctrl_c_reverts_the_edit_that_is_not_yet_verified() {
     project.write("../hang", "");
     project.write("../pid", "");
 
-    let child = command(&shop, &project, &["tests/test_hangs.py", "--apply"]).stdout(Stdio::piped()).spawn().unwrap();
+    let child =
+        command(&shop, &project, &["tests/test_hangs.py", "--apply"]).stdout(Stdio::piped()).spawn().unwrap();
     support::eventually("the locator is edited", || !changed_lines(project.path()).is_empty());
     support::eventually("the rerun hangs", || !project.read("../pid").is_empty());
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
@@ -170,7 +191,13 @@ fn ctrl_c_reverts_the_edit_that_is_not_yet_verified() {
 fn the_command_runs_tests_unless_a_setting_forbids_it() {
     let project = Project::new().file("test_a.py", "def test_a():\n    pass\n");
     let run = |selection: &str| {
-        let output = project.command().arg("--python").arg(support::python()).args(["repair", selection]).output().unwrap();
+        let output = project
+            .command()
+            .arg("--python")
+            .arg(support::python())
+            .args(["repair", selection])
+            .output()
+            .unwrap();
         (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     };
 

@@ -81,9 +81,13 @@ fn of_script(error: &ConsoleError, page: &str) -> Trouble {
         _ if thrown.starts_with("Script error") => Weight::Suspect,
         _ => Weight::ScriptError,
     };
-    let file = script.and_then(|script| without_query(script).rsplit('/').next()).filter(|file| !file.is_empty());
+    let file =
+        script.and_then(|script| without_query(script).rsplit('/').next()).filter(|file| !file.is_empty());
     let thrower = file.map_or("a script".to_owned(), |file| format!("the script {}", clip(file, 60)));
-    Trouble { weight, text: format!("{thrower} threw {}", clip(thrown.lines().next().unwrap_or_default(), 160)) }
+    Trouble {
+        weight,
+        text: format!("{thrower} threw {}", clip(thrown.lines().next().unwrap_or_default(), 160)),
+    }
 }
 
 fn without_query(url: &str) -> &str {

@@ -16,9 +16,12 @@ use serde_json::json;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::sync::CancellationToken;
 
-use super::repair::{
-    self, INTERRUPTED, Outcome,
-    tools::{self, Tools},
+use super::{
+    repair::{
+        self, INTERRUPTED, Outcome,
+        tools::{self, Tools},
+    },
+    snippets::{self, Client},
 };
 use crate::{
     config::{BrowserKind, Flags},
@@ -76,12 +79,8 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
             "What still fails needs more than a new locator; the shop's README.md lists what release 2 changed."
         );
     }
-    let program = std::env::current_exe().unwrap_or_else(|_| "genxevo".into());
-    let server = json!({"command": program, "args": ["--workspace", "/path/to/your/tests", "--allow-execution", "--allow-edits"]});
-    println!(
-        "\nTo give an agent these tools, add this to your MCP client's configuration, such as .mcp.json:\n"
-    );
-    println!("{:#}", json!({"mcpServers": {"genxevo": server}}));
+    println!("\nTo give an agent these tools for your own suite:\n");
+    println!("{}", snippets::for_client(Client::ClaudeCode, Path::new("/path/to/your/tests")));
     Ok(ExitCode::SUCCESS)
 }
 
