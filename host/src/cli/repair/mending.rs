@@ -242,7 +242,11 @@ impl Mending<'_> {
             run_id.clone_from(&run.id);
             attempt.runs = vec![run];
             let Some(now) = now else { break };
-            if broken_locator(&now).is_none_or(|next| Some(next) == broken_locator(&failing)) {
+            let is_further = |next: &Culprit| {
+                Some(next) != broken_locator(&failing)
+                    && (next.locator.by, &next.locator.value) != (locator.by, &locator.value)
+            };
+            if !broken_locator(&now).is_some_and(is_further) {
                 stopped_by = Some(format!("The test still fails. {}", why(&now)));
                 break;
             }
@@ -279,12 +283,9 @@ impl Mending<'_> {
                     run_id.clone_from(&run.id);
                     attempt.runs.push(run);
                 }
-                _ => {
-                    return Err(Fault {
-                        remediation: fault.remediation.clone().filter(|_| fault.code == "repair.cycle_limit"),
-                        ..fault.clone()
-                    });
-                }
+                // A verdict's remedy speaks to an agent that edits by hand; the limit's is for the operator.
+                _ if fault.code == "repair.cycle_limit" => return Err(fault.clone()),
+                _ => return Err(Fault { remediation: None, ..fault.clone() }),
             }
         }
     }
@@ -320,6 +321,11 @@ impl Mending<'_> {
                 } else if broken != broken_locator(now) {
                     case.row = None;
                 }
+            } else if now.outcome.is_failure()
+                && let Some(row) = &mut case.row
+            {
+                row.result = Fate::NeedsPerson;
+                row.reason = format!("It passed, but fails since the repair of {test_id}. {}", why(now));
             }
             (case.run_id, case.test) = (run.id.clone(), now.clone());
         }
