@@ -6,6 +6,8 @@
 mod browser;
 mod components;
 mod configuration;
+mod diagnosis;
+mod discover;
 mod discover;
 mod doctor;
 mod hostile;
@@ -13,8 +15,6 @@ mod layers;
 mod manual;
 mod protocol;
 mod recorder;
-mod diagnosis;
-mod discover;
 mod repair_command;
 mod repairs;
 mod support;
