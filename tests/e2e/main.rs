@@ -8,7 +8,6 @@ mod components;
 mod configuration;
 mod diagnosis;
 mod discover;
-mod discover;
 mod doctor;
 mod hostile;
 mod layers;
