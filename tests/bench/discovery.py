@@ -2,8 +2,8 @@
 
 Usage: discovery.py BINARY [NATIVE]
 
-NATIVE is the discover crate's `native` example, built with the components' profile. Without it, cargo builds it.
-The memory figures need Linux.
+NATIVE is the discover crate's `native` example, built with the components' profile.
+Without it, cargo builds it. The memory figures need Linux.
 """
 
 from __future__ import annotations
@@ -17,7 +17,8 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+
+from harness import Client
 
 FILES, MODULES, REPEATS = 20_000, 500, 5
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -56,21 +57,15 @@ class Server:
     def __init__(self, binary: str, workspace: Path) -> None:
         (workspace / "genxevo.config.toml").write_text("[workspace]\nmax_scan_entries = 1000000\n")
         command = [binary, "--workspace", str(workspace)]
+        pipe = subprocess.PIPE
         self.process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
         )
-        client = {"name": "bench", "version": "1"}
-        self.ask("initialize", {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client})
-
-    def ask(self, method: str, params: dict[str, Any]) -> Any:
-        assert self.process.stdin and self.process.stdout
-        request = {"jsonrpc": "2.0", "id": time.monotonic_ns(), "method": method, "params": params}
-        print(json.dumps(request), file=self.process.stdin, flush=True)
-        return json.loads(self.process.stdout.readline())["result"]
+        self.client = Client(self.process)
 
     def time(self, tool: str) -> float:
         def call() -> None:
-            reply = self.ask("tools/call", {"name": f"genxevo_{tool}", "arguments": {}})["structuredContent"]
+            reply = self.client.attempt(tool)
             assert reply["error"] is None and "scan_limit" not in json.dumps(reply["warnings"]), reply
 
         return timed(call)
@@ -127,9 +122,8 @@ def main(binary: str, native: str, scratch: Path) -> None:
     best = {name: min(one[name] for one in rounds) for name in measures}
 
     def row(what: str, seconds: float, against: str, reference: float, target: str) -> None:
-        print(
-            f"| {what} | {seconds:.3f} s | {against}, {reference:.3f} s | {seconds / reference:.1f} | {target} |"
-        )
+        ratio = seconds / reference
+        print(f"| {what} | {seconds:.3f} s | {against}, {reference:.3f} s | {ratio:.1f} | {target} |")
 
     print("| Measure | Time | Against | Ratio | Target |\n|---|---:|---|---:|---|")
     row("discover_project on 20,000 files, none Python", best["walk"], "`find`", best["find"], "5")
@@ -142,9 +136,8 @@ def main(binary: str, native: str, scratch: Path) -> None:
         seconds = min(large_reader.time(tool) for _ in range(2))
         row(f"{tool} on 200,000 files", seconds, "20,000 files", best[tool], "about 10")
     walker.close()
-    print(
-        f"\nPeak memory: {reader.close():.0f} MB, and {large_reader.close():.0f} MB at ten times (target 150)."
-    )
+    peak, large_peak = reader.close(), large_reader.close()
+    print(f"\nPeak memory: {peak:.0f} MB, and {large_peak:.0f} MB at ten times the size (target 150).")
 
 
 if __name__ == "__main__":

@@ -129,13 +129,16 @@ fn scan(host: &Host, path: Option<String>) -> Result<(Tree, String), Fault> {
     let Some(asked) = asked.filter(|asked| asked.path != ".") else { return Ok((tree, String::new())) };
     if asked.is_directory {
         tree.include(host, &asked.path)?;
-    } else if Syntax::of(&asked.path).is_some() {
-        tree.listing.files.push(asked.path.clone());
-    } else {
+        let folder = tree.real_folder(&asked);
+        return Ok((tree, folder));
+    }
+    if Syntax::of(&asked.path).is_none() {
         return Err(Fault::invalid(format!("{} is not a Python, JSON, YAML or INI file.", asked.path))
             .remedy("Name such a file or a folder, or read this one with genxevo_read_project_file."));
     }
-    Ok((tree, paths::folder(&asked.path).to_owned()))
+    // The file itself is read whatever limit the scan met.
+    tree.listing.files.push(asked.path.clone());
+    Ok((tree, asked.path))
 }
 
 fn flaws(definition: &Definition) -> Vec<Flaw> {

@@ -4,7 +4,7 @@ use genxevo_python::{Problem, SourceText, Unreadable};
 use genxevo_sdk::{
     prelude::*,
     text::{clip, count},
-    wire::workspace::{Listing, Scan},
+    wire::workspace::{Listing, Resolved, Root, Scan},
 };
 
 use crate::paths;
@@ -27,12 +27,22 @@ impl Tree {
     /// Adds a folder that a limit or the list of ignored folders may have kept out of the scan.
     pub fn include(&mut self, host: &Host, folder: &str) -> Result<(), Fault> {
         let mut inner = host.ask(&Scan { path: Some(folder.to_owned()) })?;
+        inner.environments = std::mem::take(&mut self.listing.environments);
         inner.files.append(&mut self.listing.files);
         inner.files.sort();
         inner.files.dedup();
         inner.limit_reached = inner.limit_reached.or(self.listing.limit_reached.take());
         self.listing = inner;
         Ok(())
+    }
+
+    /// A folder as a scan spells it, which is with its links resolved.
+    pub fn real_folder(&self, folder: &Resolved) -> String {
+        let spell = |root: &Root| {
+            Some(format!("{}{}", root.prefix, paths::relative(&folder.sandbox_path, &root.mount)?))
+        };
+        let real = self.workspace.roots().iter().find_map(spell);
+        paths::folder(real.as_ref().unwrap_or(&folder.path)).to_owned()
     }
 
     pub fn has(&self, path: &str) -> bool {

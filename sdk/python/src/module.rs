@@ -7,6 +7,9 @@ use ruff_python_parser::{Parsed, parse_unchecked_source};
 
 use crate::{SourceText, Span, Unreadable};
 
+/// Text that is not Python at all has one for nearly every word.
+const MAX_ERRORS: usize = 1_000;
+
 /// Something that Python 3 would refuse.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct SyntaxError {
@@ -28,7 +31,7 @@ impl Module {
             return Err(Unreadable::TooDeep);
         }
         let parsed = parse_unchecked_source(source.as_str(), PySourceType::Python);
-        let errors = parsed.errors().iter().map(|error| SyntaxError {
+        let errors = parsed.errors().iter().take(MAX_ERRORS).map(|error| SyntaxError {
             line: source.line_of(error.location.start().into()),
             span: error.location.into(),
             message: error.error.to_string(),

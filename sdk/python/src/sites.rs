@@ -18,7 +18,7 @@ pub(crate) use self::cursor::Cursor;
 use crate::{
     Definition, Module, Span, Unclassified,
     names::{ScopeKind, Value},
-    selector::{looks_like_css, looks_like_xpath, speaks_of_locators},
+    selector::{looks_like_css, looks_like_xpath, may_be_secret, speaks_of_locators},
     span_of,
 };
 
@@ -105,7 +105,7 @@ impl<'a> Finder<'a, '_> {
             let text = string.value.to_str();
             let is_expected = speaks_of_locators(&name) || speaks_of_locators(&place.file.path);
             if looks_like_xpath(text) && (is_expected || text.contains("[@"))
-                || looks_like_css(text) && (is_expected || name.contains("Page"))
+                || looks_like_css(text) && !may_be_secret(word) && (is_expected || name.contains("Page"))
             {
                 let loose =
                     self.cursor.unclassified(span_of(value), "no strategy goes with this string".into());

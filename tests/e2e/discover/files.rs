@@ -66,6 +66,19 @@ fn redaction_hides_secrets_and_leaves_locators_and_line_numbers() {
 }
 
 #[test]
+fn a_secret_does_not_leave_inside_a_locator() {
+    let page = "API_TOKEN = 'hunter1'\nclass LoginPage:\n    password = '#hunter2'\n\
+                ROW = (By.XPATH, f\"//td[.='{API_TOKEN}']\")\nBOX = (By.ID, load()['login']['password'])\n";
+    let project = Project::new()
+        .file("page.py", page)
+        .file("users.ini", "[login]\npassword = hunter3")
+        .file("locators.yaml", "password: hunter4");
+    let reply = project.serve().call("read_locators", json!({})).expect_success();
+    assert_eq!(values(reply.data()), ["//td[.='{API_TOKEN}']"]);
+    assert!(!reply.mentions("hunter"), "{reply}");
+}
+
+#[test]
 fn long_answers_come_in_pages_that_miss_nothing() {
     let lines =
         (0..400).map(|n| format!("L{n} = (By.ID, 'field-{n}'); d.find_element(By.ID, \"\" or make({n}))\n"));
@@ -182,6 +195,8 @@ fn several_roots_are_read_also_through_a_link() {
         .file("../web app/pytest.ini", "[pytest]\ntestpaths = checks\n")
         .file("../web app/checks/test_b.py", "from login import Login\ndef test_b(): Login.PASSWORD\n")
         .file("../web app/login.py", PAGE);
+    project.write("real/page.py", PAGE);
+    std::os::unix::fs::symlink("real", project.path().join("alias")).unwrap();
     let link = project.path().with_file_name("link");
     std::os::unix::fs::symlink(project.path(), &link).unwrap();
     let mut command = crate::support::genxevo();
@@ -191,6 +206,7 @@ fn several_roots_are_read_also_through_a_link() {
     let found = server.call("discover_project", json!({})).expect_success();
     let prefix = found.data()["scan"]["roots"][1].as_str().unwrap();
     assert_eq!(found.data()["summary"]["testRoots"], json!([format!("{prefix}/checks"), "."]));
+    assert_eq!(values(server.call("read_locators", json!({"path": "alias"})).data()), ["passwd"]);
     let locators = server.call("read_locators", json!({"path": prefix})).expect_success();
     assert_eq!(
         locators.data()["locators"][0]["users"],

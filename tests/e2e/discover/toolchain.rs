@@ -76,6 +76,9 @@ fn the_environment_is_described_and_no_project_code_runs() {
     for mark in ["../ran", "setup.py.ran", "conftest.py.ran"] {
         assert!(!project.path().join(mark).exists(), "{mark}");
     }
+
+    server.call("run_tests", json!({"selection": ["old.py"]}));
+    assert!(project.path().join("../ran").exists(), "a run starts the interpreter that was described");
 }
 
 #[test]
@@ -89,6 +92,8 @@ fn the_operators_interpreter_wins_and_its_versions_are_those_that_python_reports
     let (version, selenium) =
         (&reply.data()["interpreter"]["version"], &reply.data()["installed"]["selenium"]);
     assert_eq!(format!("{} {}", version.as_str().unwrap(), selenium.as_str().unwrap()), truth);
+    let mut programs = reply.data()["programs"].as_array().unwrap().iter();
+    assert!(programs.any(|it| it["name"] == "chromedriver" && it["version"].is_string()), "{reply}");
 
     let wrong = project.serve_with(&["--python", "absent/python"]).call("describe_environment", json!({}));
     assert!(

@@ -22,7 +22,9 @@ use crate::Services;
 impl Serve for DescribeToolchain {
     async fn serve(self, call: &Call) -> Result<Toolchain, Fault> {
         let services = call.services.clone();
-        tokio::task::spawn_blocking(move || describe_python(&services)).await.map_err(Fault::internal)
+        let python = tokio::task::spawn_blocking(move || describe_python(&services));
+        let programs = super::browser::programs(&call.services.config).await;
+        Ok(Toolchain { programs, ..python.await.map_err(Fault::internal)? })
     }
 }
 

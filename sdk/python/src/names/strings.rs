@@ -5,7 +5,11 @@ use std::rc::Rc;
 use genxevo_sdk::text::clip;
 
 use super::{Files, Kind, Place, Term, Value};
-use crate::{Literal, Piece, Syntax, template};
+use crate::{
+    Literal, Piece, Syntax,
+    selector::{looks_like_xpath, may_be_secret, speaks_of_locators},
+    template,
+};
 
 const MAX_BYTES: usize = 64 << 10;
 
@@ -95,7 +99,13 @@ impl Files<'_> {
             let length = template::fixed_length(&text.pieces);
             length <= MAX_BYTES && (length > 0 || !matches!(term.kind, Kind::Attribute(..)))
         };
-        self.text(place, term).filter(is_known).unwrap_or_else(|| {
+        let key = if let Kind::Item(_, key) = &term.kind {
+            Some(place.written(key).trim_matches(['"', '\'']))
+        } else {
+            None
+        };
+        let is_secret = key.or(term.last_name()).is_some_and(may_be_secret);
+        self.text(place, term).filter(|text| is_known(text) && !is_secret).unwrap_or_else(|| {
             let hole = Piece::Hole(clip(place.written(term), 40));
             Text { pieces: vec![hole], ..Text::default() }
         })
@@ -152,7 +162,12 @@ impl Files<'_> {
                     _ => break,
                 }
             }
-            self.table_string(&keys).map(|(value, literal)| Text::literal(&value, literal))
+            let (value, literal) = self.table_string(&keys)?;
+            // The match is by keys alone, and `login.password` is as likely to be test data.
+            let is_declared =
+                speaks_of_locators(&literal.path) || keys.iter().any(|key| speaks_of_locators(key));
+            (is_declared || looks_like_xpath(&value) || !may_be_secret(keys.last()?))
+                .then(|| Text::literal(&value, literal))
         })
     }
 }

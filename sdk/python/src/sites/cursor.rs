@@ -217,16 +217,17 @@ impl<'a, 'f> Cursor<'a, 'f> {
         }
         let Some(mut definition) = self.definition(&site, text) else { return false };
         let word = site.strategy.as_ref().and_then(|given| given.word.as_deref());
-        if word.is_some() && !is_sure && strategy_word(&definition.value).is_some() {
-            return false;
-        }
+        // `("id", "name")` may be a list of strategies or of fields, so only its use can tell.
+        let is_two_words = word.is_some() && strategy_word(&definition.value).is_some();
+        let is_sure = is_sure && !(is_two_words && site.form == Form::Pair);
         if site.label.is_none() {
             definition.name = self.constant_name(&place, &term);
             definition.users.push(self.source_line(site.span.start));
         }
         let is_sure =
             is_sure || word.is_some_and(|word| is_unmistakable(word, definition.by, &definition.value));
-        let is_suspect = self.mentions_selenium && site.label.is_some() && site.form != Form::Mapping;
+        let is_suspect =
+            self.mentions_selenium && site.label.is_some() && site.form != Form::Mapping && !is_two_words;
         let reach = vec![self.reach()];
         self.findings.found.push(Found {
             definition,

@@ -6,8 +6,8 @@ use super::{Node, Scalar};
 use crate::{
     Definition, Form, Literal, Piece, SourceText, Strategy, Style, Syntax, Unclassified,
     selector::{
-        is_unmistakable, looks_like_css, looks_like_xpath, prefixed, speaks_of_locators, strategy_key,
-        strategy_word, value_key_rank, word_style,
+        is_unmistakable, looks_like_css, looks_like_xpath, may_be_secret, prefixed, speaks_of_locators,
+        strategy_key, strategy_word, value_key_rank, word_style,
     },
     template,
 };
@@ -166,7 +166,12 @@ impl<'a> Table<'a> {
             }
             None if !self.is_declared_table() => return,
             None if looks_like_css(value) => (Shape::Bare, By::Css, 0, true),
-            None => return self.doubt(text, "no strategy goes with this entry".into()),
+            None => {
+                return self.doubt(
+                    key.filter(|key| may_be_secret(&key.value)).unwrap_or(text),
+                    "no strategy goes with this entry".into(),
+                );
+            }
         };
         let definition = self.define(by, text, prefix, key.unwrap_or(text).span.start, text.span.end);
         self.entries.push(Entry { definition, shape, is_sure });
