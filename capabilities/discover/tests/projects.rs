@@ -68,13 +68,7 @@ fn every_style_of_project_is_understood_however_its_files_were_saved() {
                 let (path, text) = file.split_once('\n').unwrap_or((file, ""));
                 let path = folder.path().join(path);
                 fs::create_dir_all(path.parent().unwrap()).unwrap();
-                // YAML forbids tabs.
-                let text = if path.extension().is_some_and(|it| it == "yml") {
-                    text.replace("    ", "   ")
-                } else {
-                    text.into()
-                };
-                fs::write(path, save(&text)).unwrap();
+                fs::write(path, save(text)).unwrap();
             }
             for check in case.lines().filter_map(|line| line.strip_prefix("=> ")) {
                 let (tool, check) = check

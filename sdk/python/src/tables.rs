@@ -58,6 +58,29 @@ impl Node {
         if let Self::Text(scalar) = self { Some(scalar) } else { None }
     }
 
+    /// Takes off the quotes that people put around an INI file's values, and that their code strips again.
+    pub(crate) fn unquoted(mut self, syntax: Syntax) -> Self {
+        if syntax == Syntax::Ini {
+            self.unquote();
+        }
+        self
+    }
+
+    fn unquote(&mut self) {
+        match self {
+            Self::Map(entries) => entries.iter_mut().for_each(|(_, node)| node.unquote()),
+            Self::Text(Scalar { value, span }) if span.start < span.end => {
+                let inside = |quote: char| {
+                    value.strip_prefix(quote)?.strip_suffix(quote).filter(|it| !it.contains(quote))
+                };
+                if let Some(inside) = inside('"').or_else(|| inside('\'')) {
+                    (*value, *span) = (inside.to_owned(), span.start + 1..span.end - 1);
+                }
+            }
+            _ => {}
+        }
+    }
+
     /// Visits every string with the keys that lead to it.
     pub(crate) fn each_string<'a>(
         &'a self,

@@ -10,7 +10,7 @@ use super::{
     modules::{ModuleFacts, Modules, Survey},
     surroundings::{CiFile, runner_in},
 };
-use crate::{layout::Project, paths, tree::Tree};
+use crate::{layout::Project, manifests::Settings, paths, tree::Tree};
 
 /// A configuration of its own says more than a dependency or an import, and those more than a naming habit.
 const STRONG: u32 = 3;
@@ -123,6 +123,18 @@ impl<'a> Court<'a> {
             }
         }
         case.note(STRONG, rules.settings.map(|settings| format!("{} configures pytest", settings.file)));
+        let is_astray = |settings: &&Settings| {
+            rules.test_paths.is_empty()
+                && settings.words("testpaths").is_some()
+                && paths::parent(&settings.file) == self.project.folder
+        };
+        case.note(
+            0,
+            rules
+                .settings
+                .filter(is_astray)
+                .map(|_| "its testpaths lead nowhere, so all folders are searched".to_owned()),
+        );
         let conftest = self.modules.iter().find(|(path, _)| paths::name(path) == "conftest.py");
         case.note(FAIR, conftest.map(|(path, _)| format!("{path} exists")));
         let plugins =

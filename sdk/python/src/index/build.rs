@@ -163,7 +163,7 @@ fn read_table(
         _ => return Ok(None),
     };
     let root = match Node::parse(&source, syntax) {
-        Ok(root) => root,
+        Ok(root) => root.unquoted(syntax),
         Err(reason) => {
             let text = source.as_str();
             let is_table = speaks_of_locators(path)

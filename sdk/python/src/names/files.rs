@@ -137,7 +137,7 @@ impl<'a> Files<'a> {
             // Without all the tables no key can be called unique.
             let Some(left) = room.checked_sub(size) else { return HashMap::new() };
             room = left;
-            root.each_string(&mut Vec::new(), &mut |keys, text| {
+            root.unquoted(syntax).each_string(&mut Vec::new(), &mut |keys, text| {
                 let (Some(last), false) = (keys.last(), text.span.is_empty()) else { return };
                 let (line, span) = (source.line_of(text.span.start), text.span.clone());
                 leaves.entry((*last).to_owned()).or_default().push(Leaf {
