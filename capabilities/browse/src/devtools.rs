@@ -102,10 +102,9 @@ pub fn call(host: &Host, arguments: Arguments) -> Result<Reply, Fault> {
     let dropped = [logs.dropped.console, logs.dropped.errors, logs.dropped.network]
         .into_iter()
         .fold(0, usize::saturating_add);
-    let overflow = (dropped > 0)
-        .then(|| format!("The logs were full, and have dropped {dropped} of their older entries."));
-    let gaps = logs.gaps.iter().cloned().chain(overflow);
-    Ok(gaps.map(|gap| Warning::new("browser.log_incomplete", gap)).fold(reply, Reply::warn))
+    let message =
+        format!("There was too much to keep, and the logs have dropped {dropped} of their entries.");
+    Ok(if dropped > 0 { reply.warn(Warning::new("browser.log_incomplete", message)) } else { reply })
 }
 
 struct Filter {

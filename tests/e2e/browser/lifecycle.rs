@@ -97,7 +97,8 @@ fn a_bad_page_costs_one_call(browser: &str) {
         .call("browser_navigate", json!({"url": visit.site.url("/spin"), "timeoutMs": 2000}))
         .expect_status("timeout");
     visit.call("agent_status", json!({})).expect_success();
-    assert!(visit.go("/done").warns("browser.tab_replaced"));
+    let recovered = visit.go("/done");
+    assert!(recovered.warns("browser.tab_replaced") || recovered.warns("browser.replaced"), "{recovered}");
 
     visit.call("browser_navigate", json!({"url": visit.site.url("/flood")}));
     eventually("the log has overflowed", || {

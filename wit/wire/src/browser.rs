@@ -201,8 +201,6 @@ documents! {
         pub next_sequence: u64,
         /// What `next_sequence` was when the latest navigation of a tab began.
         pub navigation_sequence: u64,
-        /// Why the logs may be incomplete.
-        pub gaps: Vec<String>,
     }
 
     #[derive(Default, Copy)]

@@ -93,8 +93,10 @@ impl Builder<'_> {
             contents.retain(|entry| entry.text.is_none());
         }
         let is_text = has_substance(&contents) && contents.iter().all(|entry| entry.text.is_some());
-        let is_group =
-            is_repeated && facts.block && contents.iter().filter(|entry| entry.has_substance()).count() > 1;
+        let is_group = is_repeated
+            && facts.block
+            && tree.classes(node).next().is_some()
+            && contents.iter().filter(|entry| entry.has_substance()).count() > 1;
         let stands_alone =
             facts.block || tree.classes(node).next().is_some() || !facts.visible && parent_is_visible;
         if line::is_notable(tree, node) || is_group || is_text && stands_alone {

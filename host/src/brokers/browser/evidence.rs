@@ -93,7 +93,8 @@ impl Serve for SaveEvidence {
         }
         match logs {
             Ok(logs) => {
-                let console = json!({"console": logs.console, "errors": logs.errors, "dropped": logs.dropped, "gaps": logs.gaps});
+                let console =
+                    json!({"console": logs.console, "errors": logs.errors, "dropped": logs.dropped});
                 bundle.console = Some(folder.save_json("console.json", console)?);
                 bundle.network = Some(folder.save_json(
                     "network.json",

@@ -11,6 +11,8 @@ use serde_json::Value;
 use super::faults::clip;
 use crate::policy::redaction::MASK;
 
+/// How throttle.js begins its count of the messages that it held back.
+const THROTTLE_NOTICE: &str = "genxevo withheld ";
 const CAPACITY: usize = 1000;
 const SECRET_HEADERS: [&str; 8] =
     ["auth", "cookie", "token", "secret", "key", "session", "csrf", "signature"];
@@ -91,7 +93,6 @@ impl Logbook {
             },
             next_sequence: self.next_sequence,
             navigation_sequence: self.navigation_sequence,
-            gaps: Vec::new(),
         }
     }
 
@@ -104,6 +105,12 @@ impl Logbook {
     }
 
     pub fn add_message(&mut self, entry: &Value) {
+        if let Some(Ok(withheld)) = text(&entry["text"]).strip_prefix(THROTTLE_NOTICE).map(str::parse::<u32>)
+        {
+            self.console.dropped =
+                self.console.dropped.saturating_add(withheld as usize).min(i32::MAX as usize);
+            return;
+        }
         let level = text(&entry["level"]).to_owned();
         let is_uncaught = entry["type"] == "javascript";
         let frames = entry["stackTrace"]["callFrames"].as_array().map_or(&[][..], Vec::as_slice);
@@ -113,7 +120,12 @@ impl Logbook {
             at_ms: self.now_ms(),
             level,
             text: clip(&message_text(entry), 2000),
-            stack: frames.iter().take(depth).map(stack_line).collect(),
+            stack: frames
+                .iter()
+                .skip_while(|frame| !is_uncaught && !text(&frame["url"]).starts_with("http"))
+                .take(depth)
+                .map(stack_line)
+                .collect(),
         };
         self.new_errors += usize::from(is_uncaught);
         let ring = if is_uncaught { &mut self.errors } else { &mut self.console };

@@ -32,7 +32,7 @@ mod webdriver;
 use std::time::Duration;
 
 use genxevo_wire::{
-    Fault,
+    Fault, Warning,
     browser::{BrowserInfo, Closed, OpenBrowser},
     page::Page,
 };
@@ -43,7 +43,7 @@ use session::{Health, Ownership, PATIENCE, Session};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 pub(super) use verbs::wait_of;
 
-use crate::config::Config;
+use crate::{brokers::Call, config::Config};
 
 /// The sole use of a session, so that the commands of two calls never interleave.
 pub(super) type Lease<'a> = MappedMutexGuard<'a, Session>;
@@ -114,9 +114,22 @@ impl Browser {
         ready(self.lock().await, config).await
     }
 
-    /// The open browser, or a new one.
-    async fn lease_or_launch(&self, config: &Config) -> Result<Lease<'_>, Fault> {
-        let mut live = self.lock().await;
+    /// A browser that can go to a new page: the open one, rid of a hung tab, or else a new one.
+    async fn lease_to_leave(&self, call: &Call) -> Result<Lease<'_>, Fault> {
+        let (mut live, config) = (self.lock().await, &call.services.config);
+        if let Live { own: Some(session), held } = &mut *live
+            && held.is_empty()
+            && session.health == Health::Suspect
+            && !session.responds().await
+            && !matches!(tokio::time::timeout(PATIENCE, session.replace_tab()).await, Ok(Ok(())))
+            && let Ownership::Own { launch, .. } = session.ownership
+        {
+            live.end_own().await;
+            live.own = Some(launch.for_agent(config).await?);
+            let message =
+                "The browser was hung, and has been replaced. Its tabs, cookies, logs and settings are gone.";
+            call.warn(Warning::new("browser.replaced", message));
+        }
         if live.current().is_none() {
             live.own = Some(Launch::configured(config).for_agent(config).await?);
         }

@@ -52,16 +52,6 @@ impl Session {
             Destination::Url(text) => Destination::Url(self.origins.destination(&text, &self.url)?.into()),
             other => other,
         };
-        if self.health == Health::Suspect
-            && self.bidi.is_some()
-            && matches!(to, Destination::Url(_))
-            && !self.responds().await
-        {
-            let hung = self.tab.clone();
-            self.new_tab().await?;
-            self.close_tab(&hung).await?;
-            self.tab_was_replaced = true;
-        }
         self.require_no_dialog().await?;
         self.with_navigation(|navigation| (navigation.status, navigation.blocked) = (None, None));
 

@@ -10,7 +10,7 @@ use thirtyfour::common::command::Command;
 use super::{
     agent::readable,
     faults,
-    session::{Ownership, Session, text},
+    session::{Health, Ownership, Session, text},
 };
 
 impl Session {
@@ -53,7 +53,7 @@ impl Session {
                 .map(|(tab, _)| tab)
                 .max_by_key(|tab| self.tabs.iter().position(|known| known == tab));
             let Some(newest) = newest else {
-                self.health = super::session::Health::Lost;
+                self.health = Health::Lost;
                 return Err(faults::crashed("it has no tab left"));
             };
             self.switch_tab(newest).await?;
@@ -79,25 +79,32 @@ impl Session {
         Ok(())
     }
 
-    pub(super) async fn new_tab(&mut self) -> Result<(), Fault> {
-        let tab = match self.bidi.is_some() {
-            true => text(
-                self.to_browser("browsingContext.create", json!({"type": "tab"})).await?["context"].clone(),
-            )?,
-            false => {
-                self.enter(&self.top()).await?;
-                text(self.classic(Command::NewTab).await?["handle"].clone())?
-            }
-        };
-        if let Some(bidi) = &self.bidi {
-            let mut observer = bidi.observer();
-            observer.add_tab(&tab);
-            observer.opened_tabs.retain(|opened| *opened != tab);
+    /// It opens in the background, because Firefox would otherwise wait for the current tab, which may be hung.
+    async fn new_tab(&mut self) -> Result<String, Fault> {
+        if self.bidi.is_none() {
+            self.enter(&self.top()).await?;
+            return text(self.classic(Command::NewTab).await?["handle"].clone());
         }
-        self.switch_tab(tab).await
+        let created =
+            self.to_browser("browsingContext.create", json!({"type": "tab", "background": true})).await?;
+        let tab = text(created["context"].clone())?;
+        let mut observer = self.require_bidi("A new tab")?.observer();
+        observer.add_tab(&tab);
+        observer.opened_tabs.retain(|opened| *opened != tab);
+        Ok(tab)
     }
 
-    pub(super) async fn close_tab(&mut self, tab: &str) -> Result<(), Fault> {
+    /// Puts a blank tab in the place of a hung one. Cookies and storage stay.
+    pub(super) async fn replace_tab(&mut self) -> Result<(), Fault> {
+        self.require_bidi("Replacing a tab")?;
+        let (hung, blank) = (self.tab.clone(), self.new_tab().await?);
+        self.close_tab(&hung).await?;
+        self.tab_was_replaced = true;
+        self.switch_tab(blank).await?;
+        self.read_document(false).await.map(drop)
+    }
+
+    async fn close_tab(&mut self, tab: &str) -> Result<(), Fault> {
         if self.bidi.is_some() {
             self.to_browser("browsingContext.close", json!({"context": tab})).await?;
         } else {
@@ -119,7 +126,10 @@ impl Session {
             })
         };
         match change {
-            ChangeTab::New => self.new_tab().await,
+            ChangeTab::New => {
+                let tab = self.new_tab().await?;
+                self.switch_tab(tab).await
+            }
             ChangeTab::Switch(number) => self.switch_tab(numbered(number)?).await,
             ChangeTab::Close(number) => {
                 let tab = number.map_or(Ok(self.tab.clone()), numbered)?;

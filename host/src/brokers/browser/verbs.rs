@@ -85,7 +85,7 @@ impl Serve for Navigate {
             Url(text) if !text.trim_start().starts_with('/') => {
                 // Checked here too, so that no browser is started for a URL that is refused.
                 Origins::new(&config.browser.allowed_origins).destination(text, "")?;
-                call.services.browser.lease_or_launch(config).await?
+                call.services.browser.lease_to_leave(call).await?
             }
             _ => call.browser().await?,
         };
