@@ -83,15 +83,9 @@
   };
 
   return {
-    // One turn of the event loop lets a navigation that an action has queued begin.
+    // A timer lets a navigation that an action has queued begin, and does not fire while a dialog opens.
     state: async ({ yields }) => {
-      if (yields) {
-        const channel = new MessageChannel();
-        await new Promise((resolve) => {
-          channel.port1.onmessage = resolve;
-          channel.port2.postMessage(null);
-        });
-      }
+      if (yields) await new Promise((resolve) => setTimeout(resolve));
       const [url, title] = [location.href.slice(0, 2000), String(document.title).slice(0, 300)];
       const [viewport, loaded] = [[innerWidth, innerHeight], document.readyState === "complete"];
       const { scrollWidth = 0, scrollHeight = 0 } = document.scrollingElement || {};

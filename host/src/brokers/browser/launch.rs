@@ -236,8 +236,8 @@ async fn attach_bidi(session: &mut Session) -> Result<(), Fault> {
         }
     };
     bidi.send("session.subscribe", json!({"events": EVENTS}), PATIENCE).await?;
-    let throttle = include_str!("../../../scripts/throttle.js");
-    bidi.send("script.addPreloadScript", json!({"functionDeclaration": throttle}), PATIENCE).await?;
+    let preload = include_str!("../../../scripts/console.js");
+    bidi.send("script.addPreloadScript", json!({"functionDeclaration": preload}), PATIENCE).await?;
     if session.origins.is_restricted() {
         bidi.send("network.addIntercept", json!({"phases": ["beforeRequestSent"]}), PATIENCE).await?;
     }

@@ -11,8 +11,9 @@ use serde_json::Value;
 use super::faults::clip;
 use crate::policy::redaction::MASK;
 
-/// How throttle.js begins its count of the messages that it held back.
+/// How console.js begins its count of the messages that it held back, and the stack of a rejection.
 const THROTTLE_NOTICE: &str = "genxevo withheld ";
+const STACK_NOTICE: &str = "genxevo stack ";
 const CAPACITY: usize = 1000;
 const SECRET_HEADERS: [&str; 8] =
     ["auth", "cookie", "token", "secret", "key", "session", "csrf", "signature"];
@@ -52,6 +53,8 @@ pub struct Logbook {
     console: Ring<Message>,
     errors: Ring<Message>,
     network: Ring<Tracked>,
+    /// The text and stack of rejections that the browser has yet to report.
+    rejections: Ring<(String, Vec<String>)>,
     next_sequence: u64,
     navigation_sequence: u64,
     /// Uncaught errors since a page state last counted them.
@@ -65,6 +68,7 @@ impl Logbook {
             console: Ring::default(),
             errors: Ring::default(),
             network: Ring::default(),
+            rejections: Ring::default(),
             next_sequence: 0,
             navigation_sequence: 0,
             new_errors: 0,
@@ -111,11 +115,18 @@ impl Logbook {
                 self.console.dropped.saturating_add(withheld as usize).min(i32::MAX as usize);
             return;
         }
+        if let Some((reason, stack)) =
+            text(&entry["text"]).strip_prefix(STACK_NOTICE).and_then(|rest| rest.split_once('\0'))
+        {
+            let stack =
+                stack.lines().take(8).map(|frame| clip(frame.replacen('@', " ", 1).trim_start(), 400));
+            return self.rejections.push((clip(reason, 2000), stack.collect()), |_| false);
+        }
         let level = text(&entry["level"]).to_owned();
         let is_uncaught = entry["type"] == "javascript";
         let frames = entry["stackTrace"]["callFrames"].as_array().map_or(&[][..], Vec::as_slice);
         let depth = if is_uncaught || level == "error" { 8 } else { 1 };
-        let message = Message {
+        let mut message = Message {
             sequence: self.take_sequence(),
             at_ms: self.now_ms(),
             level,
@@ -127,6 +138,12 @@ impl Logbook {
                 .map(stack_line)
                 .collect(),
         };
+        if is_uncaught && message.stack.is_empty() {
+            let known = &mut self.rejections.entries;
+            let found = known.iter().position(|(reason, _)| *reason == message.text);
+            message.stack =
+                found.and_then(|index| known.remove(index)).map(|(_, stack)| stack).unwrap_or_default();
+        }
         self.new_errors += usize::from(is_uncaught);
         let ring = if is_uncaught { &mut self.errors } else { &mut self.console };
         ring.push(message, |message| message.level == "error");

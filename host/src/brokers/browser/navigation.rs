@@ -36,7 +36,7 @@ pub struct Document {
 
 impl Session {
     pub(super) async fn read_document(&mut self, after_action: bool) -> Result<Document, Fault> {
-        self.ask(&self.top(), "state", json!({"yields": after_action})).await
+        self.ask(&self.top(), "state", json!({"yields": after_action && self.bidi.is_some()})).await
     }
 
     /// Whether the page answers promptly. One that the policy or a dialog keeps us from counts as answering.
@@ -127,7 +127,10 @@ impl Session {
             let is_late = Instant::now() >= deadline;
             match document {
                 Ok(document) => {
-                    let is_arriving = !document.loaded && document.document_id != self.document;
+                    let is_new = document.document_id != self.document;
+                    // A page that history restores from the cache announces no end of its navigation.
+                    let (is_leaving, is_arriving) =
+                        (is_leaving && !(is_new && document.loaded), is_new && !document.loaded);
                     if is_late || !(is_leaving || is_arriving) {
                         self.with_navigation(|navigation| navigation.pending = false);
                         let state = self.report(Some(document)).await?;
