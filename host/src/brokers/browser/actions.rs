@@ -46,12 +46,7 @@ impl Session {
             self.require_no_dialog().await?;
             self.bring_to_front().await?;
         }
-        let is_wait = matches!(action, Action::Wait(_));
-        let ready = match self.act(action, files, deadline).await {
-            // The action has opened the dialog, which the page's state then reports.
-            Err(fault) if fault.code == faults::DIALOG_OPEN && !is_wait => Ready::default(),
-            ready => ready?,
-        };
+        let ready = self.act(action, files, deadline).await?;
         let page = self.settle(deadline.max(Instant::now() + LOAD_PATIENCE)).await?;
         Ok(Interaction { element: ready.label, altered: ready.altered, page })
     }
@@ -97,6 +92,14 @@ impl Session {
             arguments["attempt"] = attempt.into();
             let fault = match self.attempt(target, operation, arguments.clone()).await {
                 Err(fault) if is_transient(&fault) => fault,
+                // These act in the page, and there was no dialog a moment ago, so it is their doing.
+                Err(fault)
+                    if fault.code == faults::DIALOG_OPEN
+                        && attempt == 0
+                        && ["fill", "select", "upload", "scroll", "drag"].contains(&operation) =>
+                {
+                    return Ok((self.top(), Ready { done: true, ..Ready::default() }));
+                }
                 result => return result,
             };
             // The second attempt is the first that scrolls the frames around an element.
@@ -157,11 +160,7 @@ impl Session {
         actions.extend(
             buttons.iter().flat_map(|button| [press("pointerDown", *button), press("pointerUp", *button)]),
         );
-        match self.perform(frame, pointer(actions)).await {
-            // The click has taken its own document away.
-            Err(fault) if [faults::FRAME_GONE, faults::PAGE_CHANGED].contains(&fault.code.as_str()) => Ok(()),
-            result => result,
-        }
+        delivered(self.perform(frame, pointer(actions)).await)
     }
 
     // Classic drivers disagree on what the viewport's origin is inside a frame, but not on an element's.
@@ -183,10 +182,14 @@ impl Session {
             let confirmed = self
                 .when_ready(Some(&same), "check", json!({"wanted": wanted, "confirms": true}), deadline)
                 .await;
-            // A page may redraw the box, or leave, as soon as it is clicked.
-            confirmed
-                .map(drop)
-                .or_else(|fault| if fault.code == faults::STALE_REF { Ok(()) } else { Err(fault) })?;
+            // A page may redraw the box, ask, or leave as soon as it is clicked.
+            confirmed.map(drop).or_else(|fault| {
+                if [faults::STALE_REF, faults::DIALOG_OPEN].contains(&fault.code.as_str()) {
+                    Ok(())
+                } else {
+                    Err(fault)
+                }
+            })?;
         }
         Ok(ready)
     }
@@ -213,7 +216,7 @@ impl Session {
         ];
         self.perform(&frame, pointer(grab)).await?;
         let carried = self.carry_to(&frame, &end.reference).await;
-        self.perform(&frame, pointer(vec![press("pointerUp", LEFT)])).await?;
+        delivered(self.perform(&frame, pointer(vec![press("pointerUp", LEFT)])).await)?;
         carried.map(|()| start)
     }
 
@@ -242,12 +245,7 @@ impl Session {
         if ready.needs_end_key {
             self.perform(&frame, keys::chord("ArrowRight")?).await?;
         }
-        match self.perform(&frame, source).await {
-            Err(fault) if ![faults::FRAME_GONE, faults::PAGE_CHANGED].contains(&fault.code.as_str()) => {
-                Err(fault)
-            }
-            _ => Ok(ready),
-        }
+        delivered(self.perform(&frame, source).await).map(|()| ready)
     }
 
     async fn focused_frame(&mut self) -> Result<Frame, Fault> {
@@ -266,10 +264,10 @@ impl Session {
             if let Some(text) = text.filter(|_| accept) {
                 self.classic_post("alert/text", json!({"text": text})).await?;
             }
-            return self
-                .classic(if accept { Command::AcceptAlert } else { Command::DismissAlert })
-                .await
-                .map(drop);
+            self.classic(if accept { Command::AcceptAlert } else { Command::DismissAlert }).await?;
+            // A command sent just as the next dialog opens would dismiss it.
+            sleep(Duration::from_millis(500)).await;
+            return self.bookmark_tests_place().await;
         };
         let (context, _) = bidi.observer().dialog().ok_or_else(faults::no_dialog)?;
         // Forgotten first, because the answer may open the next dialog at once.
@@ -294,6 +292,12 @@ impl Session {
 pub fn is_transient(fault: &Fault) -> bool {
     [faults::NO_ELEMENT, faults::NOT_ACTIONABLE, faults::FRAME_GONE, faults::PAGE_CHANGED]
         .contains(&fault.code.as_str())
+}
+
+/// Input that opens a dialog, or takes its own document away, gets no answer but has done its work.
+fn delivered(result: Result<(), Fault>) -> Result<(), Fault> {
+    let effects = [faults::DIALOG_OPEN, faults::FRAME_GONE, faults::PAGE_CHANGED];
+    result.or_else(|fault| if effects.contains(&fault.code.as_str()) { Ok(()) } else { Err(fault) })
 }
 
 fn press(kind: &str, button: u8) -> Value {

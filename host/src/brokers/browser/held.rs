@@ -49,8 +49,12 @@ impl Session {
         for (tab, _) in self.open_tabs().await? {
             self.number_of(&tab);
         }
-        // Nothing can be asked, or moved, until the agent has answered the dialog.
-        if self.dialog().await?.is_some() {
+        self.bookmark_tests_place().await
+    }
+
+    /// Nothing can be asked, or moved, until the agent has answered a dialog that the test left open.
+    pub(super) async fn bookmark_tests_place(&mut self) -> Result<(), Fault> {
+        if !matches!(self.ownership, Ownership::Held { window: None, .. }) || self.dialog().await?.is_some() {
             return Ok(());
         }
         self.url = text(self.classic(Command::GetCurrentUrl).await?)?;

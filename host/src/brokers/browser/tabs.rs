@@ -155,12 +155,18 @@ impl Session {
     pub(super) async fn set_viewport(&mut self, [width, height]: [u32; 2]) -> Result<(), Fault> {
         if self.bidi.is_some() {
             let viewport = json!({"width": width, "height": height});
-            self.to_page(
-                "browsingContext.setViewport",
-                json!({"userContexts": ["default"], "viewport": viewport}),
-            )
-            .await?;
-            return Ok(());
+            let method = "browsingContext.setViewport";
+            return match self
+                .to_page(method, json!({"userContexts": ["default"], "viewport": viewport}))
+                .await
+            {
+                // Older browsers size only one tab.
+                Err(fault) if fault.code == faults::COMMAND_FAILED => {
+                    self.to_page(method, json!({"context": self.tab, "viewport": viewport})).await
+                }
+                sized => sized,
+            }
+            .map(drop);
         }
         let [inner_width, inner_height] = self.read_document(false).await?.viewport;
         let window = self.classic(Command::GetWindowRect).await?;
