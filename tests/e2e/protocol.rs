@@ -67,7 +67,7 @@ fn bad_arguments_give_an_envelope_that_names_cause_and_remedy() {
             "validation.argument_missing",
             "locators.0.value",
         ),
-        ("evaluate_locators", json!({"locators": [{"by": "label", "value": "a"}]}), invalid, "css selector"),
+        ("inspect_element", json!({"target": {"by": "label", "value": "a"}}), invalid, "css selector"),
         ("browser_session", json!({"action": "start"}), invalid, "open"),
         ("read_locator", json!({}), invalid, "Did you mean genxevo_read_locators?"),
     ] {
