@@ -39,10 +39,13 @@ class Attempt:
         # Whether anything was raised, whatever a hook of the suite made of the report afterwards.
         self.raised = False
         self.capture: Capture | None = None
+        # The exception that the suite's own report hooks are handling, in which some quit the browser.
+        self.being_reported: BaseException | None = None
         self.before_hold: Callable[[], object] = lambda: None
         self._channel, self._workspace, self._tracer = channel, workspace, tracer
         self._trace = tracer.trace = Trace()
         self._is_watched = test_id in channel.settings["watched"]
+        tracer.sightings.scope = test_id if self._is_watched else None
         self._shots = tracer.shots = Shots(self._is_watched)
         self._failure: Json | None = None
         self._is_certain = self._has_held = self._body_has_ended = False
@@ -54,6 +57,7 @@ class Attempt:
         if self._failure or not (closes or (step and _changes_page(step))):
             return
         error = sys.exc_info()[1] if command == "quit" else failures.unwinding()
+        error = self.being_reported or error
         if error is None and self.phase == "teardown":
             error = failures.kept_by_teardown()
         if error is not None and failures.is_failure(error):
@@ -83,6 +87,7 @@ class Attempt:
 
     def report(self, report: Any, error: BaseException | None) -> None:
         self.reports.append(report)
+        self.being_reported = None
         self.raised = self.raised or error is not None
         if report.failed and self._failure is None:
             self.fail(error)

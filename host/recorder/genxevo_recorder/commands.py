@@ -104,6 +104,12 @@ def _actions(parameters: Json) -> list[Json]:
     return [action for device in parameters.get("actions") or [] for action in device.get("actions") or []]
 
 
+def keys_pressed(command: str, parameters: Json) -> str:
+    """What an `ActionChains` types."""
+    actions = _actions(parameters) if command == "actions" else []
+    return "".join(str(action.get("value")) for action in actions if action.get("type") == "keyDown")
+
+
 def subject(command: str, parameters: Json) -> object:
     """The element that a command is about, as an id, a reference or a `WebElement`."""
     if command in SCRIPTS:

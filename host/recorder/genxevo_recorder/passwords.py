@@ -24,26 +24,27 @@ class Passwords:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._fields: dict[object, bool] = {}
-        self._typing = ("", "")
+        self._typing: tuple[str | None, str] = (None, "")
 
-    def shown(self, browser: Browser, element: str, text: str) -> str:
+    def shown(self, browser: Browser, element: str | None, text: str) -> str:
         """The text as a trace may show it. The server learns a password, to mask it everywhere else."""
-        if self._is_password(browser, element):
-            earlier = self._typing[1] if self._typing[0] == element else ""
-            typed = _KEY.sub("", text).rstrip("\n\t")
-            self._typing = (element, earlier + typed)
-            # A suite may type one character at a time.
-            password = earlier + typed if len(typed) == 1 else typed
-            spellings = {password, repr(password)[1:-1], quote(password, safe=""), quote_plus(password)}
-            self._channel.send("secret", spellings=sorted(spellings))
-            return MASK
-        return _KEY.sub(lambda key: "{" + _KEY_NAMES.get(key[0], "KEY") + "}", text)
+        if not self._is_password(browser, element):
+            return _KEY.sub(lambda key: "{" + _KEY_NAMES.get(key[0], "KEY") + "}", text)
+        typed = _KEY.sub("", text).rstrip("\n\t")
+        # A suite may type one character at a time.
+        password = self._typing[1] + typed if len(typed) == 1 and self._typing[0] == element else typed
+        self._typing = (element, password)
+        spellings = {password, repr(password)[1:-1], quote(password, safe=""), quote_plus(password)}
+        self._channel.send("secret", spellings=sorted(spellings))
+        return MASK
 
-    def _is_password(self, browser: Browser, element: str) -> bool:
+    def _is_password(self, browser: Browser, element: str | None) -> bool:
+        if element is None:
+            return browser.run("password") is not False
         origin = browser.origins.get(element)
-        field = (
-            (origin.search.locator, origin.search.parents, origin.place, browser.route) if origin else element
-        )
+        if origin is None or origin.search.many:
+            return browser.run("password", {ELEMENT: element}) is not False
+        field = (origin.search.locator, origin.search.parents, browser.route)
         if field not in self._fields:
             self._fields[field] = browser.run("password", {ELEMENT: element}) is not False
         return self._fields[field]

@@ -123,6 +123,8 @@ class Recorder:
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        if self._attempts and call.excinfo:
+            self._attempts[-1].being_reported = call.excinfo.value
         outcome = yield
         with self._channel:
             if outcome.excinfo is None and self._attempts:

@@ -37,13 +37,15 @@ class Sightings:
     """
 
     def __init__(self) -> None:
+        # A test under repair shares no sighting, since its verdict rests on what it found itself.
+        self.scope: str | None = None
         self._known: dict[object, dict[object, Sighting]] = {}
         self._used: dict[str, Sighting] = {}
         self._waiting: list[Sighting] = []
 
     def found(self, browser: Browser, search: Search, element: str, count: int) -> None:
-        identity = (search.locator, search.parents, search.many)
-        if identity not in self._known and len(self._known) >= _MOST_SIGHTINGS:
+        identity = (search.locator, search.parents, search.many, self.scope)
+        if identity not in self._known and not self.scope and len(self._known) >= _MOST_SIGHTINGS:
             return
         pages = self._known.setdefault(identity, {})
         sighting = pages.get(browser.route) or next((s for s in pages.values() if s.element == element), None)

@@ -146,7 +146,8 @@ class Tracer:
         described = commands.describe(command.name, command.parameters)
         if described is None:
             return None
-        frames = list(frames_from(sys._getframe()))
+        # Not this frame, which would then refer to itself and keep the variables of the test alive.
+        frames = list(frames_from(sys._getframe(1)))
         stack = self._workspace.lines((frame, frame.f_lineno) for frame in frames)
         step = Step(described[0], command.browser, stack, None, clock.now(), argument=described[1])
         waiting = next(filter(wait_of, frames), None)
@@ -197,9 +198,12 @@ class Tracer:
             return
         if element and (not step.only_looks or step.argument == "text"):
             self.sightings.acted_on(element)
-        questions: list[Callable[[], None]] = [lambda: self._read_waiting(browser)]
+        questions: list[Callable[[], object]] = [lambda: self._read_waiting(browser)]
         if element and command.name in ("sendKeysToElement", "switchToFrame", "getShadowRoot"):
             questions.append(lambda: self._ask_about(command, step, element))
+        keys = commands.keys_pressed(command.name, command.parameters)
+        if keys:
+            questions.append(lambda: self._passwords.shown(browser, element, keys))
         for question in questions:
             try:
                 question()

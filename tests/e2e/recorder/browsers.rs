@@ -48,7 +48,7 @@ impl Recording {
     fn check_that_tests_were_left_alone(&self) {
         let tests: Vec<_> =
             self.run.tests.iter().filter(|test| test.id.starts_with("test_left_alone")).collect();
-        assert_eq!(tests.len(), 10);
+        assert_eq!(tests.len(), 11);
         for test in tests {
             assert_eq!(test.outcome.is_failure(), test.id.contains("::test_fails"), "{test:?}");
         }
@@ -80,6 +80,7 @@ impl Recording {
         assert_eq!(self.scene("noisy_page").appeared_after_ms, None);
         assert_eq!(self.cause("compound_class").locator, Some(Locator::new(By::ClassName, "two words")));
         assert_eq!(self.scene("in_a_finally").title, "Form");
+        assert_eq!(self.scene("by_a_report_hook").title, "Form");
         for name in ["test_first", "test_second"] {
             assert_eq!(result(&self.run, name).outcome, TestOutcome::Errored);
             assert_eq!(self.cause(name).locator, Some(Locator::new(By::Id, "sign-in")));
@@ -131,7 +132,9 @@ impl Recording {
             steps.iter().filter(|step| step.action == "type").flat_map(|step| &step.argument).collect();
         assert_eq!(typed, ["ada{TAB}", "[REDACTED]"]);
         assert!(self.run.output.contains("typed [REDACTED]"), "{}", self.run.output);
-        assert_eq!(stored_with(&self.project, "Tr0ub4dor"), Vec::<std::path::PathBuf>::new());
+        for part in ["Tr0ub4dor", "rod4bu0rT"] {
+            assert_eq!(stored_with(&self.project, part), Vec::<std::path::PathBuf>::new());
+        }
     }
 
     fn check_everything(&self) {

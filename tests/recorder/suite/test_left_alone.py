@@ -1,9 +1,11 @@
 """Tests named `fails` fail on purpose. Each of the others checks that the recorder disturbed nothing."""
 
 import time
+from unittest import mock
 
 import browsers
 import pytest
+from selenium import webdriver
 from selenium.common.exceptions import NoSuchElementException, UnexpectedAlertPresentException
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support import expected_conditions
@@ -86,3 +88,14 @@ def test_an_element_is_read_once_however_often_it_is_found(driver, caplog, monke
         assert driver.find_element(By.TAG_NAME, "p").text == "Deep inside"
     commands = [line for line in caplog.messages if line.startswith(("GET ", "POST "))]
     assert len(commands) == 5 * 2 + 1
+
+
+def test_a_mocked_connection_gets_only_the_tests_own_commands():
+    connection = mock.Mock()
+    connection.execute.side_effect = [
+        {"value": {"sessionId": "mocked", "capabilities": {"browserName": "chrome"}}},
+        {"value": {"element-6066-11e4-a52e-4f735466cecf": "field"}},
+        {"value": None},
+    ]
+    webdriver.Remote(connection, options=webdriver.ChromeOptions()).find_element(By.ID, "user").click()
+    assert connection.execute.call_count == 3

@@ -3,6 +3,7 @@
 import os
 
 import pytest
+from selenium.webdriver import ActionChains
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.wait import WebDriverWait
@@ -31,6 +32,17 @@ def test_shows_its_password(form):
     WebDriverWait(form, 30).until(lambda driver: driver.title == "Welcome")
     print("typed", typed)
     assert typed == form.find_element(By.ID, "echo").text
+
+
+def test_types_a_password_by_actions(form):
+    typed = os.environ["TYPED"][::-1]
+    form.find_element(By.ID, "key").click()
+    ActionChains(form).send_keys(typed).perform()
+    pytest.fail(f"typed {typed}")
+
+
+def test_is_left_by_a_report_hook(form):
+    assert form.title == "Another"
 
 
 def test_looks_outside_the_frame(form):

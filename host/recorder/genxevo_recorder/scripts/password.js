@@ -1,5 +1,9 @@
 // Whether what is typed into an element is a password. A "show password" button changes the type, so other marks count.
-(element) => {
+// Without an element, it is about the one that has the focus.
+(given) => {
+  let element = given || document.activeElement;
+  while (!given && element?.shadowRoot?.activeElement) element = element.shadowRoot.activeElement;
+  if (!element) return false;
   const marks = ["name", "id", "autocomplete"].map((name) => element.getAttribute(name)).join(" ");
   return (
     element.type === "password" ||
