@@ -7,6 +7,7 @@ use serde_json::Map;
 use crate::view::{View, node_of, rounded};
 
 const HTML_LIMIT: usize = 3_000;
+const FINGERPRINT_BUDGET: usize = 4_000;
 /// The bytes that each list of attributes, styles or variables may take.
 const SECTION_BUDGET: usize = 2_000;
 
@@ -88,7 +89,7 @@ pub fn inspect_element(host: &Host, arguments: Arguments) -> Result<Reply, Fault
                 "before": before[before.len().saturating_sub(3)..].iter().copied().map(brief).collect::<Vec<_>>(),
                 "after": after.into_iter().take(3).map(brief).collect::<Vec<_>>(),
             },
-            "fingerprint": Fingerprint::of(&tree, index),
+            "fingerprint": compact(Fingerprint::of(&tree, index)),
         }))
         .evidence(Evidence { truncated, content_type: Some("text/html".into()), ..html })
         .next(
@@ -107,6 +108,12 @@ pub fn inspect_element(host: &Host, arguments: Arguments) -> Result<Reply, Fault
         reply = reply.data(json!({"unavailable": inspection.unavailable}));
     }
     Ok(reply)
+}
+
+/// Drops the furthest rivals of a fingerprint that long classes and links have made large.
+fn compact(mut fingerprint: Fingerprint) -> Fingerprint {
+    while json!(fingerprint).to_string().len() > FINGERPRINT_BUDGET && fingerprint.rivals.pop().is_some() {}
+    fingerprint
 }
 
 /// The entries that fit a section, with long values shortened, and the number of the others.

@@ -56,8 +56,12 @@ impl Tree<'_> {
         };
         let is_cell = |row| matches!(self.role(row), Some("cell" | "gridcell" | "columnheader"));
         let line = self.ancestors(node).take(8).take_while(|&row| self.size(row) <= MAX_ROW_SIZE);
-        let mut rows = line.filter(|&row| self.is_element(row) && !is_cell(row));
-        rows.find(|&row| self.is_repeated(row) && says_more(row))
+        let mut rows = line.filter(|&row| self.is_element(row) && !is_cell(row) && self.tag(row) != "label");
+        let row = rows.find(|&row| self.is_repeated(row) && says_more(row))?;
+        // An article that is alone in its list item is repeated by way of that item.
+        let mut wrappers =
+            self.ancestors(row).take(2).take_while(|&above| self.child_elements(above).nth(1).is_none());
+        wrappers.find(|&above| self.role(row) == Some("article") && self.is_repeated(above)).or(Some(row))
     }
 
     fn is_button_text(&self, text: usize) -> bool {

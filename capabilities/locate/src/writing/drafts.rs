@@ -65,7 +65,9 @@ impl<'a> Drafter<'a> {
     pub fn drafts(mut self) -> Vec<Draft> {
         let own = self.marks(self.node);
         let anchors = self.anchors();
-        let text = self.text_of(self.node).filter(|_| !self.taboo.text);
+        // The text inside these is their options or their value.
+        let holds_data = matches!(self.tree.tag(self.node), "select" | "textarea");
+        let text = self.text_of(self.node).filter(|_| !self.taboo.text && !holds_data);
         let by_text = text.map(|text| {
             format!("{}[normalize-space()={}]", self.tag(self.node).xpath(), xpath_string(&text))
         });
@@ -86,7 +88,8 @@ impl<'a> Drafter<'a> {
                 .filter(|(basis, _)| *basis != Basis::Ancestor)
                 .for_each(|(basis, selector)| self.add_selector(*basis, selector));
             self.by_label();
-            selectors = own.into_iter().map(|(_, selector)| selector).take(4).collect();
+            let may_repeat = own.into_iter().filter(|(basis, _)| *basis != Basis::Id);
+            selectors = may_repeat.map(|(_, selector)| selector).take(4).collect();
             selectors.push(self.tag(self.node));
             steps.extend(selectors.iter().map(Selector::xpath));
             self.by_neighbour();

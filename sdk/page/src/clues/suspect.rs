@@ -83,7 +83,13 @@ impl Suspect {
         }
         let row = tree.row(node).map(|row| tree.cells(row).join(" | ")).unwrap_or_default();
         let around = Bag::code([region(tree, node).as_str(), &row]);
+        // A small number in the locator of a row's element is a position, which another row may have now.
+        let is_position = |word: &String| {
+            word.parse::<u32>().is_ok_and(|number| number < 100)
+                && tree.row(node).is_some_and(|row| tree.has_twin(node, row))
+        };
         let worth = |word: &String| match (own.has(word), around.has(word)) {
+            _ if is_position(word) => 0.0,
             (true, _) => 1.0,
             // A command such as "edit" must be the element's own, or any neighbour would do.
             (false, true) if !is_command(word) || own.has("submit") || traits.kind() != Kind::Command => 0.6,
@@ -186,7 +192,8 @@ fn owns_its_text(tree: &Tree, node: usize, wish: &Wish) -> bool {
 fn lacks_command(traits: &Traits, own: &Bag, wish: &Wish) -> Option<String> {
     let groups = COMMANDS.iter().filter(|group| wish.is_pressed() || !group.contains(&"submit"));
     let command = groups.flat_map(|group| *group).find(|word| wish.all.has(word))?;
-    let lacks = traits.role != "button" && !traits.kind().takes_input() && !own.has_command_like(command);
+    let may_serve = traits.kind() == Kind::Toggle || (traits.kind().takes_input() && !wish.is_pressed());
+    let lacks = traits.role != "button" && !may_serve && !own.has_command_like(command);
     lacks.then(|| format!("it is no button, and does not say \"{command}\""))
 }
 

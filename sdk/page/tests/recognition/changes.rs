@@ -178,6 +178,16 @@ fn a_row_with_a_longer_name_may_or_may_not_be_the_same() {
 }
 
 #[test]
+fn a_card_in_a_list_item_is_a_row() {
+    let card = |name: &str, mark: &str| {
+        format!("<li><article><h3>{name}</h3><button{mark}>Buy</button></article></li>")
+    };
+    let before = format!("<ul>{}{}</ul>", card("Mug", " it"), card("Kettle", ""));
+    expect(Verdict::Found, &before, &format!("<ul>{}{}</ul>", card("Kettle", ""), card("Mug", " it")));
+    expect(Verdict::Gone, &before, &format!("<ul>{}</ul>", card("Kettle", "")));
+}
+
+#[test]
 fn a_row_is_found_among_a_thousand() {
     let names: Vec<_> = (0..1000).map(|number| format!("Order A{number}")).collect();
     let mut names: Vec<_> = names.iter().map(String::as_str).collect();

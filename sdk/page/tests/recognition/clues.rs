@@ -67,7 +67,7 @@ fn a_locator_and_a_name_that_point_apart_are_ambiguous() {
 #[test]
 fn a_look_alike_with_another_meaning_is_not_found() {
     let edit = || clues(By::Id, "edit-address", "EDIT", Action::Click);
-    expect(Verdict::Gone, edit(), r#"<button id="remove-address">Remove</button>"#);
+    expect(Verdict::Gone, edit(), r#"<input id="address"><button id="remove-address">Remove</button>"#);
     expect(Verdict::Gone, edit(), r#"<button id="edit-address-2">Delete</button>"#);
     expect(Verdict::Ambiguous, edit(), "<button>Edit profile</button>");
     expect(Verdict::Ambiguous, edit(), "<button hidden>Edit</button>");
@@ -99,6 +99,17 @@ fn the_row_that_a_locator_names_is_kept() {
         &format!("<table>{}{}</table>", row("Blue mug", ""), row("Red mug", " it")),
     );
     expect(Verdict::Gone, edit(), &format!("<table>{}{}</table>", row("Blue mug", ""), row("Red pot", "")));
+}
+
+#[test]
+fn a_numbered_id_does_not_say_which_row() {
+    let rows = r#"<ul><li>Kettle <button id="follow-1">Track</button></li><li>Mug <button id="follow-2">Track</button></li></ul>"#;
+    expect(Verdict::Ambiguous, clues(By::Id, "track-2", "", Action::Click), rows);
+    expect(
+        Verdict::Found,
+        clues(By::Id, "track-2", "TRACK_KETTLE", Action::Click),
+        &rows.replace("1\">", "1\" it>"),
+    );
 }
 
 #[test]

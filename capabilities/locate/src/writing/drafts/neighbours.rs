@@ -80,7 +80,8 @@ impl Drafter<'_> {
         let text = self
             .text_of(caption)
             .filter(|text| (is_caption || text.ends_with(':')) && !self.repeats_text(text));
-        if let Some(text) = text.filter(|_| !self.shared) {
+        let holds_control = tree.descendants(caption).any(|inner| tree.is_interactive(inner));
+        if let Some(text) = text.filter(|_| !self.shared && !holds_control) {
             let (caption, own) = (self.tag(caption).xpath(), self.tag(self.node).xpath());
             self.add_path(
                 Basis::Neighbour,
