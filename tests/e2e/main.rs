@@ -11,6 +11,7 @@ mod discover;
 mod doctor;
 mod hostile;
 mod layers;
+mod locate;
 mod manual;
 mod protocol;
 mod recorder;
