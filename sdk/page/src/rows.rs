@@ -117,7 +117,8 @@ impl Tree<'_> {
                 }
                 // Amounts change while the row stays the same; a number that leads the row is its id.
                 let leads = self.text_nodes(row).next() == Some(text);
-                let is_amount = !cell.contains(char::is_alphabetic) && !(leads && number.is_ok());
+                let is_id = leads && number.is_ok();
+                let is_amount = !is_id && !cell.contains(char::is_alphabetic);
                 Some(((is_amount, shared > 0, !self.is_title_text(text, row)), text))
             })
             .collect();

@@ -209,7 +209,7 @@ fn check(percent: usize, find: impl Fn(&Item, &Fingerprint, &Tree) -> Option<usi
             None => {}
         }
     }
-    println!("found {found} of {stayed}");
+
     assert!(wrong.is_empty(), "{wrong:#?}");
     assert!(found * 100 >= stayed * percent, "found only {found} of {stayed}");
 }

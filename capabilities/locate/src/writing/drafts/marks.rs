@@ -26,8 +26,9 @@ impl Drafter<'_> {
             tree.attribute(node, name)
                 .filter(|value| !is_read && !value.trim().is_empty() && value.len() <= MAX_VALUE)
         };
-        let lasting =
-            |name: &str| value(name).filter(|value| !is_generated(value) && !(is_item && is_numbered(value)));
+        let lasting = |name: &str| {
+            value(name).filter(|value| !(is_generated(value) || (is_item && is_numbered(value))))
+        };
         let unread = |name: &str| value(name).filter(|value| !self.repeats_text(value));
         let equals = |name: &str, value: &str| Test::Equals(name.into(), value.into());
         let bare = |test| Selector { tag: None, foreign: false, tests: vec![test] };
