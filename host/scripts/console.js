@@ -11,7 +11,8 @@
     notify(`genxevo withheld ${withheld}`);
     withheld = 0;
   };
-  const apply = (method, self, values) => {
+  // The log knows this name, and leaves the frame out of stacks.
+  const genxevoConsole = (method, self, values) => {
     [allowance, since] = [Math.min(BURST, allowance + ((now() - since) * PER_SECOND) / 1000), now()];
     if (allowance >= 1) {
       allowance--;
@@ -20,12 +21,12 @@
     } else if (withheld++ === 0) later(announce, 250);
   };
   for (const name of ["log", "debug", "info", "warn", "error", "trace", "dir", "table", "count"]) {
-    console[name] = new Proxy(console[name], { apply });
+    console[name] = new Proxy(console[name], { apply: genxevoConsole });
   }
 
   // Firefox reports a rejection without its stack, whose frames it writes as `function@url`.
   addEventListener("unhandledrejection", ({ reason }) => {
     const stack = reason?.stack;
-    if (typeof stack === "string" && /^\S*@/.test(stack)) apply(notify, null, [`genxevo stack ${reason}\0${stack}`]);
+    if (typeof stack === "string" && /^\S*@/.test(stack)) genxevoConsole(notify, null, [`genxevo stack ${reason}\0${stack}`]);
   });
 }

@@ -133,7 +133,7 @@ impl Logbook {
             text: clip(&message_text(entry), 2000),
             stack: frames
                 .iter()
-                .skip_while(|frame| !is_uncaught && !text(&frame["url"]).starts_with("http"))
+                .filter(|frame| frame["functionName"] != "genxevoConsole")
                 .take(depth)
                 .map(stack_line)
                 .collect(),

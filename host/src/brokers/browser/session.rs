@@ -179,10 +179,12 @@ impl Session {
     }
 
     pub(super) async fn switch_window(&mut self, window: &str) -> Result<(), Fault> {
-        if self.classic_window != window {
-            self.classic(Command::SwitchToWindow(window.to_owned().into())).await?;
-            (self.classic_window, self.classic_in_frame) = (window.to_owned(), false);
-        }
+        if self.classic_window == window { Ok(()) } else { self.activate_window(window).await }
+    }
+
+    pub(super) async fn activate_window(&mut self, window: &str) -> Result<(), Fault> {
+        self.classic(Command::SwitchToWindow(window.to_owned().into())).await?;
+        (self.classic_window, self.classic_in_frame) = (window.to_owned(), false);
         Ok(())
     }
 

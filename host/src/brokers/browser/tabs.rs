@@ -73,10 +73,13 @@ impl Session {
 
     /// A tab behind a pop-up is not painted, which stalls input and screenshots.
     pub(super) async fn bring_to_front(&mut self) -> Result<(), Fault> {
-        if self.bidi.is_some() && self.tabs.len() > 1 {
-            self.to_page("browsingContext.activate", json!({"context": self.tab})).await?;
+        match (self.tabs.len(), &self.bidi) {
+            (1, _) => Ok(()),
+            (_, Some(_)) => {
+                self.to_page("browsingContext.activate", json!({"context": self.tab})).await.map(drop)
+            }
+            (_, None) => self.activate_window(&self.tab.clone()).await,
         }
-        Ok(())
     }
 
     /// It opens in the background, because Firefox would otherwise wait for the current tab, which may be hung.
