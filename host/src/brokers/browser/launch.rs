@@ -23,6 +23,7 @@ use crate::{config::Config, platform::browsers};
 
 const START_PATIENCE: Duration = Duration::from_secs(90);
 const DEFAULT_VIEWPORT: [u32; 2] = [1280, 720];
+const RESOLVER_RULES: &str = "--host-resolver-rules=";
 const QUIET_CHROME: [&str; 9] = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -180,7 +181,6 @@ impl Launch {
 
     /// Besides the binary, these keep downloads out of the user's folders and pages away from the driver's port.
     fn local_options(self, config: &Config, process: &DriverProcess, browser: &Path) -> Value {
-        const RESOLVER_RULES: &str = "--host-resolver-rules=";
         let port = process.endpoint.port().unwrap_or_default();
         let downloads = process.scratch().display().to_string();
         let mut options = self.common_options(config);
@@ -193,10 +193,7 @@ impl Launch {
             });
             return options;
         }
-        let operators_rules =
-            config.browser.args.iter().filter_map(|argument| argument.strip_prefix(RESOLVER_RULES));
-        let rules =
-            operators_rules.fold(format!("MAP *:{port} ~NOTFOUND"), |rules, rule| format!("{rules}, {rule}"));
+        let rules = resolver_rules(config, port);
         add_arguments(
             &mut options,
             [format!("{RESOLVER_RULES}{rules}"), "--remote-debugging-pipe".to_owned()],
@@ -211,6 +208,34 @@ impl Launch {
         });
         options
     }
+}
+
+/// Chromium's rules for the hosts and ports that it may connect to, of which the first match counts.
+///
+/// They repeat `allowed_origins`, because Chromium sends a pop-up's first request before BiDi can pause it.
+fn resolver_rules(config: &Config, driver_port: u16) -> String {
+    let settings = &config.browser;
+    let mut rules = vec![format!("MAP *:{driver_port} ~NOTFOUND")];
+    rules.extend(
+        settings.args.iter().filter_map(|argument| argument.strip_prefix(RESOLVER_RULES)).map(str::to_owned),
+    );
+    if !settings.allowed_origins.is_empty() {
+        let proxies = ["https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"]
+            .into_iter()
+            .filter_map(|name| std::env::var(name).ok());
+        let rule = |origin: String| {
+            let url = Url::parse(&origin).ok()?;
+            let (host, port) = (url.host_str()?, url.port_or_known_default()?);
+            Some(if host.starts_with("*.") {
+                format!("EXCLUDE {host}")
+            } else {
+                format!("MAP {host}:{port} {host}:{port}")
+            })
+        };
+        rules.extend(settings.allowed_origins.iter().cloned().chain(proxies).filter_map(rule));
+        rules.push("MAP * ~NOTFOUND".into());
+    }
+    rules.join(", ")
 }
 
 fn add_arguments(options: &mut Value, arguments: impl IntoIterator<Item = String>) {

@@ -172,14 +172,21 @@ impl Logbook {
     }
 
     pub fn end_request(&mut self, event: &Value) {
-        let key = key_of(event);
+        let (key, now) = (key_of(event), self.now_ms());
         let is_it = |tracked: &&mut Tracked| tracked.key == key && tracked.exchange.pending;
         let Some(Tracked { exchange, browser_time, .. }) = self.network.entries.iter_mut().rev().find(is_it)
         else {
             return;
         };
         exchange.pending = false;
-        exchange.duration_ms = event["timestamp"].as_u64().unwrap_or_default().saturating_sub(*browser_time);
+        // Chromium stamps both events with the request's start, and has timings only once there is a response.
+        let timing = |name: &str| event["request"]["timings"][name].as_f64().unwrap_or_default();
+        let by_stamps = event["timestamp"].as_u64().unwrap_or_default().saturating_sub(*browser_time);
+        let by_timings = (timing("responseEnd") - timing("fetchStart")) as u64;
+        exchange.duration_ms = [by_stamps, by_timings]
+            .into_iter()
+            .find(|duration| (1..86_400_000).contains(duration))
+            .unwrap_or(now - exchange.at_ms);
         exchange.status = event["response"]["status"].as_u64().and_then(|status| status.try_into().ok());
         exchange.failure = event["errorText"].as_str().map(|reason| clip(reason, 200));
         exchange.response_headers = headers(&event["response"]["headers"]);
