@@ -5,6 +5,7 @@
 //   value    the operation's result
 //   refusal  `{reason, message, detail}`, when the target or the element does not allow the operation
 //   enter    `{frame, steps}`: the first `steps` of the target's `within` lead into that frame, so ask there
+// A long answer comes as `z` and the Base64 of its deflated text.
 // Only the operations `element` and `window` answer with the thing itself, for the driver to name.
 (parts) => {
   const [elementsByRef, refsByElement] = [new Map(), new WeakMap()];
@@ -120,6 +121,13 @@
     }
   };
 
+  // Chromium copies and escapes an answer several times on its way out, which costs more than making it.
+  const packed = async (answer) => {
+    if (answer.length < 30000 || navigator.vendor !== "Google Inc." || !Uint8Array.prototype.toBase64) return answer;
+    const deflated = new Blob([answer]).stream().pipeThrough(new CompressionStream("deflate"));
+    return `z${new Uint8Array(await new Response(deflated).arrayBuffer()).toBase64()}`;
+  };
+
   return (text) => {
     const request = JSON.parse(text);
     if (request.operation === "element" || request.operation === "window") {
@@ -128,6 +136,6 @@
     }
     nextRef = Math.max(nextRef, request.nextRef);
     page.refresh();
-    return run(request);
+    return run(request).then((answer) => packed(answer).catch(() => answer));
   };
 }

@@ -1,7 +1,9 @@
 //! Talking to the agent script in each of a page's documents, and following refs and targets across frames.
 
-use std::{collections::VecDeque, ops::Range, time::Duration};
+use std::{collections::VecDeque, io::Read, ops::Range, time::Duration};
 
+use base64::{Engine, prelude::BASE64_STANDARD};
+use flate2::read::ZlibDecoder;
 use genxevo_wire::{Fault, Locator, Target};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
@@ -32,6 +34,7 @@ const INSTALL: &str = concat!(
     part!("replay"),
     "}))(request)",
 );
+const ANSWER_LIMIT: u64 = 128 << 20;
 pub const FRAME_LIMIT: usize = 60;
 
 /// A tab's top document, or a frame in it.
@@ -221,7 +224,7 @@ impl Session {
                 checked_url = Some(url.to_owned());
                 continue;
             }
-            let answer: Answer<T> = parse(&reply)?;
+            let answer: Answer<T> = parse(&unpacked(reply)?)?;
             self.refs.given_out(frame, answer.next_ref.into());
             return Ok(answer);
         }
@@ -287,6 +290,16 @@ pub fn readable<T>(result: Result<T, Fault>) -> Result<Option<T>, Fault> {
         }
         Err(_) => Ok(None),
     }
+}
+
+fn unpacked(reply: String) -> Result<String, Fault> {
+    let Some(packed) = reply.strip_prefix('z') else { return Ok(reply) };
+    let (deflated, mut text) = (BASE64_STANDARD.decode(packed).map_err(faults::malformed)?, String::new());
+    ZlibDecoder::new(deflated.as_slice())
+        .take(ANSWER_LIMIT)
+        .read_to_string(&mut text)
+        .map_err(faults::malformed)?;
+    Ok(text)
 }
 
 fn naming(operation: &str, reference: &str) -> Vec<Value> {
