@@ -81,6 +81,7 @@ impl<'a> Case<'a> {
                 (Kind::Obscured, High, format!("{} covers {subject}.", self.cover()))
             }
             "ElementNotInteractableException"
+            | "ElementNotVisibleException"
             | "InvalidElementStateException"
             | "MoveTargetOutOfBoundsException" => {
                 if let Some(diagnosis) = self.late() {
@@ -103,6 +104,10 @@ impl<'a> Case<'a> {
             ),
             "InvalidSelectorException" => {
                 (Kind::TestCode, High, format!("The browser rejects {subject} as invalid."))
+            }
+            // SeleniumBase's word for a failed `assert_text`.
+            "TextNotVisibleException" => {
+                (Kind::Assertion, Medium, "An element does not show the text that the test expects.".into())
             }
             // Selenium's `Select` searches with locators of its own, which no source defines.
             "NoSuchElementException" if self.misses_an_option() => {
@@ -240,8 +245,10 @@ impl<'a> Case<'a> {
     }
 
     fn other_exception(&self) -> Diagnosis {
-        let of_driver = self.failure.exception == "WebDriverException"
-            || self.failure.exception_bases.iter().any(|base| base.ends_with("WebDriverException"));
+        // Python's own errors are slips. Anything else was raised on purpose, by the driver, a library or
+        // a page object, and says nothing against the suite's code.
+        let deliberate = !self.failure.exception.ends_with("Error")
+            || matches!(self.failure.exception.as_str(), "RuntimeError" | "TimeoutError" | "HTTPError");
         let misused = matches!(self.error(), "JavascriptException" | "UnexpectedTagNameException");
         if !self.is_mistake()
             && let Some(diagnosis) = self.application_error(Weight::ServerError)
@@ -249,7 +256,7 @@ impl<'a> Case<'a> {
             return diagnosis.doubt(format!("The test failed after that: {}", self.headline()));
         }
         let place = self.failure.stack.first().map(crate::Place::from);
-        if !self.is_mistake() && !misused && (of_driver || place.is_none()) {
+        if !self.is_mistake() && !misused && (deliberate || place.is_none()) {
             let summary = format!("No rule explains this failure: {}", self.headline());
             return self.with_troubles(self.raised(Diagnosis::new(Kind::Unknown, Low, summary)));
         }

@@ -201,6 +201,12 @@ fn tests_share_a_cause_only_when_the_same_thing_broke() {
 }
 
 #[test]
+fn an_exception_raised_on_purpose_is_not_blamed_on_the_suites_code() {
+    check(raised("Exception", "Login failed", 13, "click"), Unknown, Low);
+    check(raised("TextNotVisibleException", "Expected text was not visible", 13, "read"), Assertion, Medium);
+}
+
+#[test]
 fn a_damaged_record_is_unknown() {
     check(json!({"failure": {"step": 99}}), Unknown, Low);
     check(json!({"failure": null}), Unknown, Confidence::None);
