@@ -119,7 +119,10 @@ fn waits_and_frame_switches_are_verified() {
         (TESTS, "    row.click()", "    row = driver.find_element(By.ID, \"row\")\n    row.click()"),
     ]);
     let proof = bench.run_with(json!({"selection": [id("test_store_in_time"), id("test_row")], "repeat": 3}));
-    expect(bench.verify(&in_time, &proof), "verified", "test.passed");
+    // Every test of the file may use its constant, and those that failed before may go on failing.
+    let verdict = expect(bench.verify(&in_time, &proof), "unproven", "others.not_run");
+    assert!(verdict.evidence("runSummary").contains(proof.run_id()));
+    expect(bench.settle(&in_time, &verdict), "verified", "test.passed");
     expect(bench.verify(&row, &proof), "verified", "test.passed");
 }
 

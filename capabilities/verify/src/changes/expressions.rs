@@ -280,6 +280,14 @@ impl<'a> Comparison<'_, 'a> {
             _ => None,
         };
         let (Some(old_span), Some(new_span)) = (span(old), span(new)) else { return false };
+        let line = self.new.line(new);
+        let (old_project, new_project) = (self.old.project, self.new.project);
+        let before = old_project.definitions_at(self.path, &old_span);
+        let after = new_project.definitions_at(self.path, &new_span);
+        // Asked first, so that a long chain of methods is not compared again at each link.
+        if before.is_empty() && old.is_attribute_expr() {
+            return false;
+        }
         let same_owner = match (syntax::receiver(old), syntax::receiver(new)) {
             (Some(old), Some(new)) => self.same(old, new, place),
             (old_owner, new_owner) => {
@@ -289,10 +297,6 @@ impl<'a> Comparison<'_, 'a> {
         if !same_owner {
             return false;
         }
-        let line = self.new.line(new);
-        let (old_project, new_project) = (self.old.project, self.new.project);
-        let before = old_project.definitions_at(self.path, &old_span);
-        let after = new_project.definitions_at(self.path, &new_span);
         if !before.is_empty() && before.len() == after.len() {
             return before.iter().zip(after).all(|(old, new)| self.allow_definition(old, new, line));
         }

@@ -222,3 +222,14 @@ fn a_reason_quotes_no_secret() {
         "{messages:?}"
     );
 }
+
+#[test]
+fn a_long_chain_of_methods_is_compared_once() {
+    let files = |start: &str| -> Files {
+        let source = format!("def test(page):\n    page.{start}(){}\n", ".next()".repeat(30));
+        [(TEST.to_owned(), Some(source.into_bytes()))].into()
+    };
+    let changed = [TEST.to_owned()].into();
+    let found = classify(&files("open"), &files("skim"), &changed, &Observed::default(), &|_, _| Vec::new());
+    assert_eq!(found.objections[0].reason.code, "change.unrecognised");
+}

@@ -107,6 +107,8 @@ impl Writer<'_> {
         }
         let mut groups: Vec<_> = groups.into_iter().map(|(_, group)| group).collect();
         groups.sort_by_key(|group| std::cmp::Reverse(group.tests.len()));
+        // The host attests the run that was read last, and that should be the report's own.
+        self.read_run(run_id)?;
         Ok(Report { run: Some(run_view(&run, groups, failures.len())), repairs })
     }
 

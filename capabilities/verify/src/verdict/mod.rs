@@ -68,7 +68,8 @@ pub fn verify_repair(host: &Host, Arguments { repair_id, run_id }: Arguments) ->
     if let Some(reply) = blocked(&standing) {
         return Ok(reply.run(run_id));
     }
-    let (repair, run) = (&standing.repair, runs::read(host, &run_id)?);
+    let repair = &standing.repair;
+    let (baseline, run) = (runs::read(host, &repair.baseline.run_id)?, runs::read(host, &run_id)?);
     let chain = repair.chain().map(|step| Failed::read(host, &step.run_id, &repair.test_id));
     let mut case = Case {
         host,
@@ -82,11 +83,13 @@ pub fn verify_repair(host: &Host, Arguments { repair_id, run_id }: Arguments) ->
         reached: Vec::new(),
         wanted: None,
     };
-    let baseline = runs::read(host, &repair.baseline.run_id)?;
+
     if !case.is_an_attempt(&baseline) {
         return Ok(case.reply(&case.judgement(), &standing));
     }
     case.examine(&baseline)?;
+    // The host attests the run that was read last, and that should be the one offered.
+    runs::read(host, &run_id)?;
     let judgement = case.judgement();
     let standing = host.ask(&RecordVerdict { repair_id, judgement: judgement.clone() })?;
     Ok(case.reply(&judgement, &standing))
