@@ -95,7 +95,7 @@ pub fn devtools(visit: &mut Visit) {
     assert!(find("errors", "text", "rejected on purpose")["stack"][0].is_string());
     assert_eq!(find("console", "text", "careful")["level"], "warn");
     assert!(
-        find("console", "text", "careful")["stack"][0].as_str().unwrap().ends_with("/noisy:8:11"),
+        find("console", "text", "broken")["stack"][0].as_str().unwrap().ends_with("/noisy:9:11"),
         "{report}"
     );
     assert_eq!(find("console", "text", "broken")["level"], "error");

@@ -272,7 +272,7 @@ async fn attach_bidi(session: &mut Session) -> Result<(), Fault> {
 }
 
 fn explain(fault: &Fault) -> Fault {
-    let cause = &fault.message;
+    let cause = if fault.code == faults::UNRESPONSIVE { "it took too long." } else { fault.message.as_str() };
     if cause.contains("only supports") {
         let message = format!("The driver does not fit the browser's version: {cause}");
         return Fault::environment("browser.version_mismatch", message)

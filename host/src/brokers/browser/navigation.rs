@@ -74,7 +74,13 @@ impl Session {
             }
             started => started?,
         }
-        self.settle(deadline.min(Instant::now() + LOAD_PATIENCE)).await
+        let state = self.settle(deadline.min(Instant::now() + LOAD_PATIENCE)).await?;
+        // Classic chromedriver reports some failures only by showing its error page.
+        if state.url.starts_with("chrome-error:") {
+            let cause = Fault::environment(faults::COMMAND_FAILED, "the browser shows its error page.");
+            return Err(failed_navigation(&to, &cause));
+        }
+        Ok(state)
     }
 
     async fn start_navigation(&mut self, to: &Destination) -> Result<(), Fault> {
