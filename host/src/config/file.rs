@@ -37,6 +37,7 @@ pub fn parse(name: &str, bytes: &[u8], owner: Owner) -> Result<Parsed, Fault> {
         DeTable::parse(&text).map_err(|error| source.fault(error.span(), None, error.message()))?;
     source.check_version(table.get_ref())?;
     let advisories = source.drop_unusable_keys(table.get_mut(), owner);
+    source.check_sections(table.get_ref())?;
     let config: Config =
         serde_path_to_error::deserialize(Deserializer::from(table.clone())).map_err(|error| {
             source.fault(error.inner().span(), Some(&error.path().to_string()), error.inner().message())
@@ -90,6 +91,17 @@ impl Source<'_> {
             }
             _ => Ok(()),
         }
+    }
+
+    /// serde would also fill a section from a list, by position, and so past the check of its keys.
+    fn check_sections(&self, table: &DeTable) -> Result<(), Fault> {
+        for (name, value) in table {
+            if name.get_ref() != "version" && !matches!(value.get_ref(), DeValue::Table(_)) {
+                let reason = format!("it must be a section, written [{}]", name.get_ref());
+                return Err(self.fault(Some(name.span()), Some(name.get_ref()), &reason));
+            }
+        }
+        Ok(())
     }
 
     /// Removes what is unknown or not this owner's to set, with an advisory for each.
@@ -164,6 +176,7 @@ mod tests {
             ("[security]\ndenied_file_globs = [\"[\"]", 2, "security.denied_file_globs"),
             ("[browser]\nallowed_origins = [\"shop.example\"]", 2, "browser.allowed_origins"),
             ("version = 2", 1, "version"),
+            ("execution = [true, true, 5, '.', './evil']", 1, "execution"),
             ("[execution]\nenabled = True", 2, "enabled"),
         ] {
             let fault = own(text).unwrap_err();

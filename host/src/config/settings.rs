@@ -201,7 +201,8 @@ impl Config {
         ];
         let number = ranges.into_iter().find(|(_, value, least, most)| !(least..=most).contains(&value));
         let number = number.map(|(key, _, least, most)| (key, format!("it must be from {least} to {most}")));
-        let glob = self.security.denied_file_globs.iter().find_map(|glob| globset::Glob::new(glob).err());
+        let globs = &self.security.denied_file_globs;
+        let glob = if globs.is_empty() { None } else { crate::policy::DenyList::new(globs).err() };
         let is_origin = |text: &&String| {
             url::Url::parse(text)
                 .is_ok_and(|url| matches!(url.scheme(), "http" | "https") && url.path() == "/")
