@@ -41,19 +41,23 @@ impl DenyList {
     pub fn denies(&self, relative: &str) -> bool {
         let mut so_far = String::new();
         relative.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).any(|name| {
-            let name = plain_name(name);
-            so_far.extend([if so_far.is_empty() { "" } else { "/" }, &name]);
-            self.names.is_match(&name) || self.paths.is_match(&so_far)
+            so_far.extend([if so_far.is_empty() { "" } else { "/" }, &plain_name(name)]);
+            self.denies_name(name) || self.paths.is_match(&so_far)
         })
     }
 
     /// [`Self::denies`] for an entry whose folder is known to be allowed.
     pub(super) fn denies_entry(&self, relative: &str, name: &str) -> bool {
         if self.paths.is_empty() && !name.contains('\\') {
-            self.names.is_match(plain_name(name))
+            self.denies_name(name)
         } else {
             self.denies(relative)
         }
+    }
+
+    /// Outside Windows a colon is part of the name, as in `localhost:8443.key`.
+    fn denies_name(&self, name: &str) -> bool {
+        self.names.is_match(plain_name(name)) || name.contains(':') && self.names.is_match(fold_case(name))
     }
 }
 
@@ -79,6 +83,7 @@ mod tests {
             ".env", ".ENV.local", "a/prod.env", "certs/Server.PEM", ".ssh/config", "a/Secrets.py", "ſecrets.py",
             "__pycache__/local_settings.cpython-311.pyc", "secrets.py.bak", "secrets.py. ", "secrets.py::$DATA",
             "a\\.pypirc", ".genxevo/runs/run.json", ".git/config", "deep/x.vault", "Data/Private/users.csv",
+            "certs/localhost:8443.key",
         ];
         for path in denied {
             assert!(list.denies(path), "{path}");
