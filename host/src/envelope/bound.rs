@@ -117,14 +117,19 @@ fn cut_the_rest(envelope: &mut Envelope, state: Option<&StateDir>) {
     envelope.warnings.push(notice);
 }
 
-/// The first warning stays, since a status may depend on it.
+/// The first warning stays, since a status may depend on it. So does the host's own evidence, which a
+/// component could otherwise crowd out.
 fn drop_longest_extra(envelope: &mut Envelope) -> bool {
     let warnings = envelope.warnings.get(1..).unwrap_or_default();
-    let sizes = [size(&envelope.next_actions), size(&envelope.evidence), size(&warnings)];
+    let offered = envelope.evidence.partition_point(|evidence| evidence.trust == Trust::Untrusted);
+    let sizes = [size(&envelope.next_actions), size(&&envelope.evidence[..offered]), size(&warnings)];
     match sizes.iter().max() {
         Some(..=2) | None => halve_sentences(envelope),
         Some(most) if *most == sizes[0] => envelope.next_actions.pop().is_some(),
-        Some(most) if *most == sizes[1] => envelope.evidence.pop().is_some(),
+        Some(most) if *most == sizes[1] => {
+            envelope.evidence.remove(offered - 1);
+            true
+        }
         Some(_) => envelope.warnings.pop().is_some(),
     }
 }

@@ -10,6 +10,9 @@ use crate::{
     policy::{Redactor, Root, framing, path_form},
 };
 
+/// Clients' JSON parsers give up at a depth of 128 or less, and then never see the reply.
+const DEEPEST: usize = 48;
+
 #[derive(Clone, Copy)]
 pub struct Scrubber<'a> {
     /// Absent while the server is unconfigured.
@@ -43,7 +46,7 @@ impl<'a> Scrubber<'a> {
 
     pub fn json(&self, value: &mut Value) {
         self.redactor().json(value);
-        self.neutralise_json(value);
+        self.neutralise_json(value, 0);
     }
 
     pub fn fields(&self, fields: Map<String, Value>) -> Map<String, Value> {
@@ -52,17 +55,18 @@ impl<'a> Scrubber<'a> {
         value.as_object_mut().map(std::mem::take).unwrap_or_default()
     }
 
-    fn neutralise_json(&self, value: &mut Value) {
+    fn neutralise_json(&self, value: &mut Value, depth: usize) {
         match value {
+            Value::Array(_) | Value::Object(_) if depth == DEEPEST => *value = "[nested too deeply]".into(),
             Value::String(text) => {
                 if let Cow::Owned(changed) = self.neutralise(text) {
                     *text = changed;
                 }
             }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.neutralise_json(item)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.neutralise_json(item, depth + 1)),
             Value::Object(fields) => {
                 for (key, mut value) in std::mem::take(fields) {
-                    self.neutralise_json(&mut value);
+                    self.neutralise_json(&mut value, depth + 1);
                     fields.insert(self.long("", &key), value);
                 }
             }
@@ -92,8 +96,9 @@ impl<'a> Scrubber<'a> {
 fn spellings(root: &Root) -> Vec<String> {
     let mut spellings = Vec::new();
     for native in [&root.path, &root.spelled].map(|path| path.to_string_lossy()) {
-        // Python's `repr` doubles backslashes.
-        for spelling in [native.replace('\\', r"\\"), native.to_string(), path_form::plain(&native)] {
+        let plain = path_form::plain(&native);
+        // Python's `repr` doubles backslashes, and a `file:` URL escapes spaces.
+        for spelling in [native.replace('\\', r"\\"), native.to_string(), plain.replace(' ', "%20"), plain] {
             let spelling = spelling.trim_end_matches(['/', '\\']);
             if spelling.len() > 2 && !spellings.iter().any(|known| known == spelling) {
                 spellings.push(spelling.to_owned());

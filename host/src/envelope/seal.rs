@@ -37,7 +37,12 @@ impl Sealer {
         let refused_untouched = fault.as_ref().is_some_and(|fault| {
             matches!(fault.category, Category::Validation | Category::Configuration | Category::NotFound)
         });
-        let warnings = qualifier.into_iter().chain(host.warnings).chain(reply.warnings).collect();
+        let left_out =
+            reply.evidence.len().checked_sub(MOST_EVIDENCE).filter(|count| *count > 0).map(|count| {
+                Warning::new("reply.truncated", format!("{count} more pieces of evidence were left out."))
+            });
+        let warnings =
+            qualifier.into_iter().chain(host.warnings).chain(left_out).chain(reply.warnings).collect();
         let offered = reply.evidence.into_iter().take(MOST_EVIDENCE).map(|mut evidence| {
             evidence.artifact_path.take_if(|path| !host.artifacts.contains(path.as_str()));
             (Trust::Untrusted, evidence)

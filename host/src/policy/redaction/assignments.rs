@@ -13,12 +13,15 @@ use super::{
 /// How far around a name its context is read, which keeps a minified file's one line from costing
 /// quadratic time.
 const REACH: usize = 300;
-const LONGEST_LITERAL: usize = 20_000;
+const MOST_JOINED_LITERALS: usize = 1_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Dialect {
     /// An unquoted value is code.
     Python,
+    /// A step quotes a value after its name.
+    Gherkin,
+    Csv,
     Any,
 }
 
@@ -33,6 +36,9 @@ static FILLS: LazyLock<Regex> = LazyLock::new(|| {
         r#"^["'\])]*(?:\.(?:send_keys|type|fill|set_value|set)\(\s*|["'](?: [[:word:]-]+="[^"]*")*? (?:value|content)=)"#,
     )
 });
+
+/// YAML's `|` or `>`, after which the value stands on lines of its own.
+static BLOCK_SCALAR: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[|>][-+]?[ \t]*\r?\n"));
 
 /// A call whose second argument is the value for its first: `getenv("NAME", …)`, `type("#name", …)`.
 static TAKES_VALUE: LazyLock<Regex> = LazyLock::new(|| {
@@ -57,9 +63,13 @@ pub(super) fn find(text: &str, names: &SecretNames, dialect: Dialect) -> Vec<Ran
         let line = &text[text.floor_char_boundary(start.saturating_sub(REACH))..start];
         let before = line.rsplit('\n').next().unwrap_or(line);
         let site = Site { text, before, name: &text[start..end], end };
-        let found = site.values(names, dialect);
-        from = found.iter().map(|range| range.end).fold(from, usize::max);
-        secrets.extend(found.into_iter().filter(|range| !is_harmless(&text[range.clone()])));
+        let mut found = site.values(names, dialect);
+        found.retain(|range| !is_harmless(&text[range.clone()]));
+        // Harmless values and further lines are still searched: a stray quote can enclose another secret's name.
+        if let Some(first) = found.first() {
+            from = from.max(first.start + text[first.clone()].lines().next().map_or(0, str::len));
+        }
+        secrets.extend(found);
     }
     secrets
 }
@@ -73,7 +83,7 @@ struct Site<'a> {
     end: usize,
 }
 
-impl Site<'_> {
+impl<'a> Site<'a> {
     fn values(&self, names: &SecretNames, dialect: Dialect) -> Vec<Range<usize>> {
         let after = &self.text[self.end..self.text.floor_char_boundary(self.end + REACH)];
         // What is typed into `password_input` is as secret as `password`.
@@ -99,11 +109,28 @@ impl Site<'_> {
             let enters = verb.is_some_and(|verb| ["enter", "set", "type", "fill", "input"].contains(&verb));
             return if enters { literals(self.text, self.end + 1) } else { Vec::new() };
         }
-        if self.name.starts_with("--") && after.starts_with(' ') && !after.starts_with(" -") {
-            return self.quoted(self.end + 1).unwrap_or_else(|| vec![self.word(self.end + 1)]);
+        if self.name.starts_with("--") && after.starts_with(' ') && !after[1..].starts_with(['-', '[']) {
+            let start = self.end + 1;
+            return self.quoted(start).unwrap_or_else(|| vec![self.until(start, ends_word)]);
+        }
+        if dialect == Dialect::Gherkin
+            && let Some(link) =
+                [" as ", " is ", " with ", " "].into_iter().find(|link| after.starts_with(link))
+            && let Some(found) = self.quoted(self.end + link.len())
+        {
+            return found;
+        }
+        if let Some(content) = after.strip_prefix('>').filter(|_| self.before.ends_with('<')) {
+            // `<password>…</password>`, as opposed to the placeholder `<password>`.
+            let content = content.split_once("</").filter(|(_, end_tag)| end_tag.starts_with(self.name));
+            let content = content.filter(|(content, _)| !content.contains('<'));
+            return Vec::from_iter(content.map(|(content, _)| self.end + 1..self.end + 1 + content.len()));
         }
         let Some(operator) = ASSIGNS.find(after) else { return Vec::new() };
         let start = self.end + operator.end();
+        if dialect == Dialect::Any && BLOCK_SCALAR.is_match(&after[operator.end()..]) {
+            return self.block(start);
+        }
         self.quoted(start)
             .unwrap_or_else(|| self.bare(start, operator.as_str(), dialect).into_iter().collect())
     }
@@ -121,22 +148,43 @@ impl Site<'_> {
         Some(if closes { Vec::new() } else { found })
     }
 
-    fn word(&self, start: usize) -> Range<usize> {
-        let ends = |letter: char| letter.is_whitespace() || "&;,\"'<>)]\\".contains(letter);
+    /// The lines after this one that are indented more deeply than it, without their indentation.
+    fn block(&self, start: usize) -> Vec<Range<usize>> {
+        let content = |line: &'a str| line[gutter_length(line)..].trim_start_matches(' ');
+        let own_depth = self.before.len() - content(self.before).len();
+        let (mut found, mut at) = (Vec::new(), self.until(start, |letter| letter == '\n').end + 1);
+        for line in self.text[at..].split_inclusive('\n').take(MOST_JOINED_LITERALS) {
+            let (depth, value) = (line.len() - content(line).len(), content(line).trim_end());
+            if depth <= own_depth && !value.is_empty() {
+                break;
+            }
+            found.push(at + depth..at + depth + value.len());
+            at += line.len();
+        }
+        found
+    }
+
+    fn until(&self, start: usize, ends: impl Fn(char) -> bool) -> Range<usize> {
         start..self.text[start..].find(ends).map_or(self.text.len(), |length| start + length)
     }
 
+    /// An unquoted value. Only its start decides, and only a secret is read to its end.
     fn bare(&self, start: usize, operator: &str, dialect: Dialect) -> Option<Range<usize>> {
-        let word = self.word(start);
-        let value = &self.text[word.clone()];
+        let near = &self.text[start..self.text.floor_char_boundary(start + REACH)];
+        let value = near.split(ends_word).next().unwrap_or_default();
+        let line = near.lines().next().unwrap_or_default().trim_end();
+        let word = || self.until(start, ends_word);
         if value.is_empty() || value.starts_with(['(', '[', '{', '|', ':']) || operator.contains("==") {
+            return None;
+        }
+        if is_harmless(line) {
             return None;
         }
         let in_url =
             operator == "=" && (self.before.ends_with(['?', '&', '#']) || self.name.starts_with("--"));
         let in_prose = self.before.contains('#') || self.before.matches(['"', '\'']).count() % 2 == 1;
         if in_url {
-            return Some(word);
+            return Some(word());
         }
         let is_code =
             value.contains(['(', '[']) || value.starts_with("self.") || value.eq_ignore_ascii_case(self.name);
@@ -145,20 +193,27 @@ impl Site<'_> {
         }
         let indent = self.before[gutter_length(self.before)..].trim();
         let starts_line = matches!(indent, "" | "-" | "export" | "set");
-        let line = self.text[start..].lines().next().unwrap_or_default().trim_end();
+        let rest_of_line = |ends: &[char]| {
+            let rest = self.until(start, |letter| letter == '\n' || ends.contains(&letter));
+            start..start + self.text[rest].trim_end().len()
+        };
         let is_header =
             ["authorization", "cookie"].iter().any(|header| self.name.to_lowercase().ends_with(header));
         // "Password: at least 8 characters" is a sentence on a page.
         let is_label =
             self.name.starts_with(char::is_uppercase) && self.name.chars().skip(1).all(char::is_lowercase);
-        if is_header && operator.contains(':') && dialect == Dialect::Any {
-            Some(start..start + line.find(['"', '\'']).filter(|_| !starts_line).unwrap_or(line.len()))
+        if is_header && operator.contains(':') && dialect != Dialect::Python {
+            Some(rest_of_line(if starts_line { &[] } else { &['"', '\''] }))
         } else if starts_line && !(is_label && operator.contains(':') && line.contains(' ')) {
-            Some(start..start + line.len())
+            Some(rest_of_line(&[]))
         } else {
-            (operator.contains('=') || value.contains(|letter: char| letter.is_ascii_digit())).then_some(word)
+            (operator.contains('=') || value.contains(|letter: char| letter.is_ascii_digit())).then(word)
         }
     }
+}
+
+fn ends_word(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '&' | ';' | ',' | '"' | '\'' | '<' | '>' | ')' | ']' | '\\')
 }
 
 /// The contents of the string literal at `start` and of those joined to it. A tuple gives none, because
@@ -175,7 +230,7 @@ fn literals(text: &str, start: usize) -> Vec<Range<usize>> {
     let in_parentheses = text[start..].starts_with('(');
     let mut at = if in_parentheses { skip_blank(start + 1) } else { start };
     let mut found = Vec::new();
-    while let Some((content, end)) = literal(text, at) {
+    while let Some((content, end)) = literal(text, at).filter(|_| found.len() < MOST_JOINED_LITERALS) {
         found.push(content);
         at = if in_parentheses {
             skip_blank(end)
@@ -201,7 +256,7 @@ fn literal(text: &str, start: usize) -> Option<(Range<usize>, usize)> {
     if open - start > quote.len() + 2 {
         return None;
     }
-    let mut letters = text[open..].char_indices().take(LONGEST_LITERAL);
+    let mut letters = text[open..].char_indices();
     let mut end = open;
     while let Some((offset, letter)) = letters.next() {
         end = open + offset;

@@ -3,12 +3,13 @@
 //! Redaction must not blind the agent: locators stay readable, and line numbers never shift.
 
 mod assignments;
+mod columns;
 mod names;
 mod shapes;
 #[cfg(test)]
 mod tests;
 
-use std::{borrow::Cow, ops::Range};
+use std::{borrow::Cow, collections::BTreeSet, ops::Range};
 
 use serde_json::{Map, Value};
 
@@ -32,7 +33,7 @@ impl Redactor {
         let variables = environment.into_iter().chain(config.execution.env.clone());
         let known = variables
             .filter(|(name, value)| is_distinctive(value) && names.is_secret(name))
-            .map(|(_, value)| value)
+            .flat_map(|(_, value)| spellings(&value))
             .collect();
         Self { enabled: config.security.redact_secrets, names, known }
     }
@@ -43,8 +44,13 @@ impl Redactor {
 
     /// Redacts a file's text. In Python, `password = name` holds no secret, while in an INI file it does.
     pub fn file<'a>(&self, path: &str, text: &'a str) -> Cow<'a, str> {
-        let is_python = path.to_lowercase().ends_with(".py");
-        self.mask(text, if is_python { Dialect::Python } else { Dialect::Any })
+        let dialect = match path.rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).as_deref() {
+            Some("py") => Dialect::Python,
+            Some("feature") => Dialect::Gherkin,
+            Some("csv" | "tsv") => Dialect::Csv,
+            _ => Dialect::Any,
+        };
+        self.mask(text, dialect)
     }
 
     /// Whether a value under this name would be masked.
@@ -94,6 +100,11 @@ impl Redactor {
         }
         let mut secrets = shapes::find(text);
         secrets.extend(assignments::find(text, &self.names, dialect));
+        match dialect {
+            Dialect::Gherkin => secrets.extend(columns::in_gherkin(text, &self.names)),
+            Dialect::Csv => secrets.extend(columns::in_csv(text, &self.names)),
+            Dialect::Python | Dialect::Any => {}
+        }
         for known in &self.known {
             secrets.extend(text.match_indices(known).map(|(start, _)| start..start + known.len()));
         }
@@ -105,6 +116,22 @@ impl Redactor {
 fn is_distinctive(value: &str) -> bool {
     let is_word = value.len() < 12 && value.chars().all(|letter| letter.is_ascii_lowercase());
     value.len() >= 6 && !is_word && !value.starts_with('/') && !names::is_harmless(value)
+}
+
+/// A value as it is, and as URLs, forms, JSON and HTML escape it.
+fn spellings(value: &str) -> BTreeSet<String> {
+    let in_form: String = url::form_urlencoded::byte_serialize(value.as_bytes()).collect();
+    let in_json = Value::from(value).to_string();
+    let in_html =
+        value.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    [
+        value.to_owned(),
+        in_form.replace('+', "%20"),
+        in_form,
+        in_json[1..in_json.len() - 1].to_owned(),
+        in_html,
+    ]
+    .into()
 }
 
 /// Masks each range line by line, and keeps a listing's line numbers.

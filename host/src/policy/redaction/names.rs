@@ -52,7 +52,8 @@ impl SecretNames {
                 "(?-u:pass|pw|secret|key|token|credential|auth|sess|connection|cookie|jwt|otp|sig)"
                     .to_owned();
             let choices: Vec<_> = self.added.iter().map(spaced).chain([built_in]).collect();
-            pattern(&format!("(?i){}", choices.join("|")))
+            // A configuration can add more fragments than a pattern holds. Then every name is looked at.
+            Regex::new(&format!("(?i){}", choices.join("|"))).unwrap_or_else(|_| pattern(r"\w"))
         })
     }
 
@@ -115,7 +116,7 @@ pub(super) fn is_harmless(value: &str) -> bool {
               | [\#.][a-z_-]*(?:pass|pw|token|secret|login|auth)[a-z_-]*(?:$|[\x20>])
               | (?:id|name|css|xpath|link|class)[=:>][\w\#./\[(]                  # as locator tables have them
               | (?:none|null|true|false|\[redacted\]|\*+)$
-              | (?:\$?\{\{?\x20?[\w.\[\]]*\x20?\}\}?|\$[a-z_]+|%s|%\(\w+\)s|<\w+>)$ # placeholders
+              | (?:\$?\{\{?\x20?[\w.\[\]]*\x20?\}\}?|\$(?-i:[A-Z][A-Z_]*|[a-z]+_[a-z_]+|password|token)|%s|%\(\w+\)s|<\w+>)$ # placeholders
             )"#,
         )
     });

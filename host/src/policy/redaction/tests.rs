@@ -58,10 +58,57 @@ fn secrets_in_other_text_are_masked() {
             "Authorization: §",
             "GET /a?access_token=§&b=1 failed",
             r#"{\"password\": \"§\"}"#,
+            "<user>ann</user><password>§</password>",
+            "db:\n  password: |\n    §\n\n    §\n  user: ann",
+            "token = \"\"\"id=a\npassword = '§'\n\"\"\"",
             r#"<input name="csrf_token" type="hidden" value="§">"#,
             "-----BEGIN RSA PRIVATE KEY-----\n§\n§\n-----END RSA PRIVATE KEY-----",
         ],
     );
+}
+
+#[test]
+fn test_data_in_tables_is_masked_by_its_header() {
+    assert_masks(
+        "users.csv",
+        &["user,password,role\r\n\"Lee, Ann\",§,admin\r\nbob,\"§\",\r\n", "id\tapi_key\n1\t§"],
+    );
+    assert_masks("locators.csv", &["name,by,value\npassword,id,passwd\n"]);
+    assert_masks(
+        "login.feature",
+        &[
+            r#"When I sign in with username "ann" and password "§""#,
+            "And the password is \"<password>\"\nExamples:\n | user | password |\n | ann  | § |\nExamples:\n | a | b |\n | c | d |",
+            " 8 |   | user     | ann |\n 9 |   | password | § |",
+        ],
+    );
+}
+
+#[test]
+fn odd_secrets_are_masked() {
+    for secret in ["$ecret".to_owned(), "k".repeat(50_000)] {
+        assert_eq!(redactor().text(&format!("password = '{secret}'")), format!("password = '{MASK}'"));
+    }
+    let redactor = Redactor::new(&Config::default(), [("DB_PASSWORD".into(), "p@ss \"w&rd".into())]);
+    for escaped in ["p%40ss+%22w%26rd", "p%40ss%20%22w%26rd", r#"p@ss \"w&rd"#, "p@ss &quot;w&amp;rd"] {
+        assert_eq!(redactor.text(&format!("sent {escaped}")), format!("sent {MASK}"));
+    }
+}
+
+/// The time would be quadratic if every name read its line to the end.
+#[test]
+fn one_long_line_full_of_names_is_no_burden() {
+    for piece in ["pass:", "pw=(", "pass=id=", "cookie:id>x "] {
+        let line = ["a ", &piece.repeat(5_000), &"x".repeat(1 << 20), "\npassword = 'hunter2'"].concat();
+        assert!(redactor().text(&line).ends_with("'[REDACTED]'"));
+    }
+}
+
+#[test]
+fn more_fragments_than_a_pattern_holds_still_work() {
+    let mut config = Config::default();
+    config.security.additional_secret_key_fragments = vec!["k".repeat(200_000), "door_code".into()];
+    assert_eq!(Redactor::new(&config, []).text("door_code = 'hunter2'"), "door_code = '[REDACTED]'");
 }
 
 #[test]
