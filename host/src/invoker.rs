@@ -19,6 +19,8 @@ use crate::{
     spelling::nearest,
 };
 
+pub const HOST_PANICKED: &str = "genxevo met an internal error; its log has the details.";
+
 /// Stands between a component and the real brokers, as the fuzzer does.
 pub type Interposer = Arc<dyn Fn(Arc<Call>) -> Arc<dyn Brokers> + Send + Sync>;
 
@@ -120,7 +122,7 @@ impl Invoker {
             biased;
             () = options.cancel.cancelled() => Err(Fault::cancelled()),
             result = AssertUnwindSafe(work).catch_unwind() => {
-                result.unwrap_or_else(|_| Err(Fault::internal("genxevo met an internal error; its log has the details.")))
+                result.unwrap_or_else(|_| Err(Fault::internal(HOST_PANICKED)))
             }
         };
         let mut gathered = call.map_or_else(Gathered::default, |call| call.finish());

@@ -8,6 +8,7 @@ pub mod clock;
 pub mod config;
 pub mod envelope;
 pub mod files;
+pub mod fuzz;
 pub mod invoker;
 pub mod limits;
 pub mod mcp;

@@ -6,7 +6,10 @@ use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use genxevo_wire::Grant;
 
-use crate::catalog::{Catalog, Component, Entry, Installed, Origin, Tool};
+use crate::{
+    catalog::{Catalog, Component, Entry, Installed, Origin, Tool},
+    config::Flags,
+};
 
 /// Grants that are more dangerous together than apart: any of the first with any of the second.
 const RISKY_PAIRS: [(&[Grant], &[Grant], &str); 3] = [
@@ -47,6 +50,8 @@ pub(super) enum Command {
     List,
     /// Uninstall a component
     Remove { name: String },
+    /// Call a component with generated arguments, files and broker answers, and look for faults
+    Fuzz(super::fuzz::Arguments),
 }
 
 fn grant_parser() -> impl TypedValueParser<Value = Grant> {
@@ -54,11 +59,12 @@ fn grant_parser() -> impl TypedValueParser<Value = Grant> {
         .try_map(|name| serde_json::from_value(name.into()))
 }
 
-pub(super) async fn run(command: Command) -> anyhow::Result<ExitCode> {
+pub(super) async fn run(command: Command, flags: &Flags) -> anyhow::Result<ExitCode> {
     match command {
         Command::New { name } => super::scaffold::create(&name)?,
         Command::Inspect { component } => inspect(&load(Component::find(&component)?).await?)?,
         Command::Add { file, grant } => add(&load(Component::from_file(&file)?).await?, &grant)?,
+        Command::Fuzz(arguments) => return super::fuzz::run(arguments, flags).await,
         Command::List => list().await?,
         Command::Remove { name } => {
             Installed::open()?.remove(&name)?;

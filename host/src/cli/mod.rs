@@ -6,6 +6,7 @@ mod call;
 mod component;
 mod demo;
 mod doctor;
+mod fuzz;
 mod repair;
 mod reset;
 mod scaffold;
@@ -83,7 +84,7 @@ async fn run(command: Option<Command>, flags: Flags) -> anyhow::Result<ExitCode>
         Some(Command::Demo(arguments)) => demo::run(arguments, &flags).await,
         Some(Command::Doctor(arguments)) => doctor::run(arguments, &flags).await,
         Some(Command::Reset(arguments)) => reset::run(arguments, &flags),
-        Some(Command::Component(command)) => component::run(command).await,
+        Some(Command::Component(command)) => component::run(command, &flags).await,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut CommandLine::command(), "genxevo", &mut script);

@@ -4,4 +4,4 @@ pub mod browsers;
 pub mod process;
 mod system;
 
-pub use system::{cache_folder, canonical, data_folder, termination};
+pub use system::{cache_folder, canonical, data_folder, link_to_file, termination};

@@ -29,6 +29,14 @@ pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     Ok(on_a_drive.map_or_else(|| real.clone(), PathBuf::from))
 }
 
+/// Makes a symbolic link.
+pub fn link_to_file(target: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(not(unix))]
+    return std::os::windows::fs::symlink_file(target, link);
+}
+
 /// Completes when the process is asked to end, by Ctrl-C or by whoever started it.
 pub async fn termination() {
     #[cfg(unix)]

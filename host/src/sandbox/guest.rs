@@ -49,10 +49,19 @@ impl Guest {
 
     /// What a Rust guest said as it panicked, without the place in its source.
     pub fn panic_message(&self) -> Option<String> {
+        self.panic_line(1)
+    }
+
+    /// That place, which is for the log and never for a reply.
+    pub fn panic_place(&self) -> Option<String> {
+        Some(self.panic_line(0)?.trim_end_matches(':').to_owned())
+    }
+
+    fn panic_line(&self, index: usize) -> Option<String> {
         let output = self.stderr.contents();
         let output = String::from_utf8_lossy(&output);
         let (_, report) = output.rsplit_once("panicked at ")?;
-        Some(report.lines().nth(1)?.chars().take(300).collect())
+        Some(report.lines().nth(index)?.chars().take(300).collect())
     }
 }
 

@@ -144,7 +144,15 @@ impl Program {
                 Err(self.failed("it returned more than 8 MiB"))
             }
             Ok((text,)) => Ok(text),
-            Err(error) => Err(self.failed(&explain(&error, store.data()))),
+            Err(error) => {
+                let fault = self.failed(&explain(&error, store.data()));
+                if let Some(place) = store.data().panic_place() {
+                    let line = serde_json::json!({"message": format!("panicked at {place}")}).to_string();
+                    let brokers = store.data().brokers.clone();
+                    let _ = brokers.answer(Verb::Log, &line).await;
+                }
+                Err(fault)
+            }
         }
     }
 

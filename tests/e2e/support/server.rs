@@ -81,8 +81,8 @@ impl Server {
         self.response(id)
     }
 
-    pub fn write_line(&mut self, line: &str) {
-        self.input.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+    pub fn write_line(&mut self, line: &(impl AsRef<[u8]> + ?Sized)) {
+        self.input.as_mut().unwrap().write_all(&[line.as_ref(), b"\n"].concat()).unwrap();
     }
 
     pub fn close_input(&mut self) {
@@ -101,7 +101,7 @@ impl Server {
         self.last_id
     }
 
-    fn response(&mut self, id: u64) -> Value {
+    pub fn response(&mut self, id: u64) -> Value {
         loop {
             if let Some(response) = self.responses.remove(&id) {
                 return response;

@@ -1,0 +1,73 @@
+//! What answers a component in place of the brokers, so that no browser or process ever starts.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use genxevo_wire::{Fault, Verb};
+use serde_json::Value;
+
+use super::{
+    answers,
+    case::{Answer, Case},
+    dice::Dice,
+    scratch,
+    world::World,
+};
+use crate::{brokers::Call, sandbox::Brokers};
+
+/// The case that is being played. With a world, answers that it lacks are made up and added to it.
+pub(super) struct Script {
+    pub case: Case,
+    pub source: Option<(Dice, World)>,
+    pub used: HashMap<Verb, usize>,
+    pub last_log_line: Option<String>,
+}
+
+pub(super) struct StandIn {
+    pub call: Arc<Call>,
+    pub script: Arc<Mutex<Script>>,
+}
+
+pub(super) fn lock(script: &Mutex<Script>) -> MutexGuard<'_, Script> {
+    script.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Script {
+    fn next(&mut self, verb: Verb, request: &Value) -> Result<Value, Fault> {
+        if verb.interface() == "session" {
+            if verb == Verb::Log {
+                self.last_log_line = request["message"].as_str().map(str::to_owned);
+            }
+            return Ok(Value::Null);
+        }
+        let answers =
+            self.case.answers.entry(format!("{}.{}", verb.interface(), verb.function())).or_default();
+        if let Some((dice, world)) = &mut self.source {
+            answers
+                .push(answers::generate(dice, world, verb, request).map_or_else(Answer::Fault, Answer::Ok));
+        }
+        let used = self.used.entry(verb).or_default();
+        *used += 1;
+        match answers.get(*used - 1).cloned() {
+            Some(Answer::Ok(value)) => Ok(value),
+            Some(Answer::Fault(fault)) => Err(fault),
+            None => Err(Fault::environment("environment.unavailable", "The case holds no further answer.")),
+        }
+    }
+}
+
+#[async_trait::async_trait]
+impl Brokers for StandIn {
+    async fn answer(&self, verb: Verb, request: &str) -> Result<String, Fault> {
+        if verb.interface() == "workspace" {
+            return self.call.answer(verb, request).await;
+        }
+        let request =
+            serde_json::from_str(request).map_err(|_| Fault::invalid("The request is not JSON."))?;
+        let answer = lock(&self.script).next(verb, &request);
+        let answer = answer.map(|value| scratch::with_path(value, self.call.services.workspaces.primary()));
+        Ok(self.call.redact_answer(verb, answer)?.to_string())
+    }
+}
