@@ -8,7 +8,7 @@ use genxevo::{
     Services,
     brokers::Gathered,
     config::Config,
-    envelope::{Sealer, Status, Trust},
+    envelope::{Scrubber, Sealer, Status, Trust},
     limits,
     policy::{Root, framing},
     wire::{Evidence, EvidenceKind, Fault, Reply, Safety, Warning},
@@ -161,6 +161,18 @@ fn no_path_reaches_a_denied_or_outside_file() {
         }
     });
     assert!(reached.get() > 10, "too few of the paths were good ones");
+}
+
+#[test]
+fn no_arrangement_of_paths_shows_where_the_workspace_is() {
+    let project = Project::new();
+    let services =
+        Services::new(Config::default(), Root::open_all(&[project.path().into()]).unwrap()).unwrap();
+    let folder = format!("{}/", project.path().display());
+    proptest!(seeded(500), |(text in made_of("§¦§¦/¦\\¦ ¦a.py¦file://¦\"", 6))| {
+        let scrubbed = Scrubber::new(Some(&services)).long("", &text.replace('§', &folder));
+        prop_assert!(!scrubbed.contains(&folder), "{scrubbed}");
+    });
 }
 
 #[test]

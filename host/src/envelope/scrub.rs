@@ -120,10 +120,11 @@ fn relative_to(root: &Root, folder: &str, text: &str) -> String {
         let first_name = below.split(|letter| !in_name(letter) && letter != '.').next().unwrap_or_default();
         let is_whole =
             !rest.starts_with(in_name) && !(could_be_a_url_path && text[..start].ends_with(in_name));
-        if start < done || !is_whole || could_be_a_url_path && !root.dir.exists(first_name) {
+        if !is_whole || could_be_a_url_path && !root.dir.exists(first_name) {
             continue;
         }
-        result.push_str(&text[done..start]);
+        // The slashes after one path can include the first of the next.
+        result.push_str(&text[done.min(start)..start]);
         result.push_str(&if below.len() == rest.len() { root.display("") } else { root.prefix.clone() });
         done = text.len() - below.len();
     }

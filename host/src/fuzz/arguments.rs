@@ -24,7 +24,7 @@ impl Arguments {
         returned: &Map<String, Value>,
     ) -> Value {
         let shape = dice.any(&self.accepted).filter(|_| dice.percent(60));
-        let fullness = dice.pick(&[15, 40, 70]);
+        let fullness = dice.pick(&[5, 20, 40, 70]);
         let mut values = Values { dice, world, root: schema, fullness };
         let mut fields = match shape {
             Some(shape) => shape.clone(),

@@ -107,14 +107,17 @@ impl Values<'_> {
     }
 
     fn text(&mut self, schema: &Value, field: &str) -> String {
-        // Descriptions name the values of a field that is no enum, in backticks.
-        let described = schema["description"].as_str().unwrap_or_default().split('`').skip(1).step_by(2);
+        // A description names the values of a field that is no enum: in backticks, or as a short list.
+        let description = schema["description"].as_str().unwrap_or_default();
+        let words: Vec<_> = description.split([' ', ',', '…']).filter(|word| !word.is_empty()).collect();
+        let described = description.split('`').skip(1).step_by(2);
         let examples = schema["examples"].as_array().into_iter().flatten().chain([&schema["default"]]);
         let named: Vec<_> =
             described.chain(examples.filter_map(Value::as_str)).filter(|it| !it.is_empty()).collect();
         let text = self.world.text_for(self.dice, field).unwrap_or_else(|| {
             let choices = match self.dice.index(10) {
                 ..8 if !named.is_empty() => named.as_slice(),
+                ..6 if (1..10).contains(&words.len()) => words.as_slice(),
                 0..4 | 8 => pages::WORDS,
                 _ => pages::TEXTS,
             };
