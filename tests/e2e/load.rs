@@ -134,15 +134,3 @@ fn input_past_each_limit_is_refused_with_the_limit() {
     server.call("read_project_file", json!({"path": "page.py"})).expect_success();
     assert_eq!(server.notifications, [] as [Value; 0]);
 }
-
-#[test]
-fn arguments_that_are_no_object_get_an_envelope() {
-    let project = Project::new();
-    let mut server = project.serve();
-    for arguments in [json!("{\"path\": \"a.py\"}"), json!([1])] {
-        let response = server
-            .request("tools/call", json!({"name": "genxevo_read_project_file", "arguments": arguments}));
-        let envelope = &response["result"]["structuredContent"];
-        assert_eq!(envelope["error"]["code"], "validation.argument_invalid", "{response}");
-    }
-}

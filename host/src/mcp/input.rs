@@ -145,7 +145,7 @@ impl<'de> Visitor<'de> for &mut Head {
             self.has_method |= key == "method";
             self.is_response |= key == "result" || key == "error";
             if key == "id" {
-                self.id = Some(fields.next_value()?);
+                self.id = fields.next_value()?;
             } else {
                 fields.next_value::<IgnoredAny>()?;
             }

@@ -13,10 +13,9 @@ use genxevo_wire::{Grant, Safety};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
-        ErrorCode, GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult,
-        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
-        Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+        GetPromptResponse, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
     service::{RequestContext, ServerInitializeError},
 };
@@ -78,28 +77,6 @@ impl ServerHandler for Server {
         let options = CallOptions { progress: progress_sink(&context), cancel: context.ct, interposer: None };
         let arguments = request.arguments.map_or(Value::Null, Value::Object);
         Ok(result(&self.invoker.call(&request.name, arguments, options).await).into())
-    }
-
-    /// rmcp sends a call here when its arguments are no object, and would say that the method is unknown.
-    async fn on_custom_request(
-        &self,
-        request: CustomRequest,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CustomResult, ErrorData> {
-        if request.method != "tools/call" {
-            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
-        }
-        let params = request.params.unwrap_or_default();
-        let (Some(name), Some(arguments)) =
-            (params["name"].as_str(), params.get("arguments").filter(|it| !it.is_object()))
-        else {
-            return Err(ErrorData::invalid_params(
-                "tools/call takes a tool's `name` and its `arguments`.",
-                None,
-            ));
-        };
-        let envelope = self.invoker.call(name, arguments.clone(), CallOptions::default()).await;
-        Ok(CustomResult(serde_json::json!(result(&envelope))))
     }
 
     async fn list_prompts(
