@@ -4,7 +4,7 @@ use std::{fs, path::Path, process::Command};
 
 use serde_json::json;
 
-use crate::support::{Project, component, fail, repository, succeed};
+use crate::support::{Project, Site, build_component, component, fail, repository, succeed};
 
 /// Runs the commands of the guide's first shell block, outside any checkout.
 #[cfg(unix)]
@@ -123,4 +123,21 @@ fn nothing_is_loaded_from_inside_a_workspace() {
 
     assert!(server.call("agent_status", json!({})).mentions("stored inside a workspace"));
     server.call("bare__roots", json!({})).expect_status("validationError");
+}
+
+#[test]
+fn the_example_audits_a_live_page_as_built_now_and_as_built_against_wit_1_0() {
+    let site = Site::start();
+    site.page("/", r#"<button id="save">Save</button><button>Help</button>"#);
+    for wasm in [build_component("genxevo-audit"), repository().join("tests/compatibility/audit-1.0.wasm")] {
+        let project = Project::new();
+        project.install(&wasm, &["page"]);
+        let mut server = project.serve_installed(&[]);
+        server.call("browser_navigate", json!({"url": site.url("/")})).expect_success();
+
+        let audit = server.call("audit__page", json!({})).expect_success();
+
+        assert_eq!(audit["summary"], "1 of 2 controls cannot be located durably.");
+        assert_eq!(audit.data()["controls"][0]["element"], r#"button "Help""#);
+    }
 }
