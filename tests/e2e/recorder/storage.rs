@@ -1,6 +1,6 @@
 //! Sources, sightings and the upkeep of `.genxevo`.
 
-use genxevo::brokers::records;
+use genxevo::{Services, brokers::records, config::Config, policy::Root};
 use genxevo_wire::{By, Locator, records::ReadSightings};
 use serde_json::json;
 
@@ -41,6 +41,12 @@ fn sources_are_what_ran_and_never_what_a_run_wrote() {
     assert_eq!(edits.changed_during_run, ["page.py"]);
     assert_eq!(records::read_source(&services, &sources.files["page.py"]).unwrap().unwrap(), b"B = 1");
     assert_ne!(records::current_sources(&services).unwrap().sources_id, sources.sources_id);
+
+    let mut config = Config::default();
+    config.security.denied_file_globs.push("users.csv".into());
+    let stricter = Services::new(config, Root::open_all(&[project.path().into()]).unwrap()).unwrap();
+    let hash = &records::run_sources(&stricter, &writes.run_id).unwrap().files["data/users.csv"];
+    assert_eq!(records::read_source(&stricter, hash).unwrap(), None, "it is denied by now");
 }
 
 #[test]

@@ -103,6 +103,7 @@ impl Snapshot {
             }
             hashes.insert(path, hash);
         }
+        forget_denied(services, &hashes)?;
         Ok(Self { sources: identified(hashes), found, _lock })
     }
 
@@ -168,8 +169,32 @@ pub fn settle(
     Ok((sources, edits))
 }
 
-/// A file that a later run showed to be an output is left out here too, or it would look like an edit.
 pub fn run_sources(services: &Services, run_id: &str) -> Result<Sources, Fault> {
+    let sources = listed_for(services, run_id)?;
+    forget_denied(services, &sources.files)?;
+    Ok(sources)
+}
+
+/// A file may have been stored before the operator put it on the deny list.
+fn forget_denied(services: &Services, files: &Hashes) -> Result<(), Fault> {
+    let is_denied = |path: &str| {
+        let mut roots = services.workspaces.roots().iter().rev();
+        services.workspaces.is_denied(roots.find_map(|root| path.strip_prefix(&root.prefix)).unwrap_or(path))
+    };
+    let (denied, allowed): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| is_denied(path));
+    let mut hashes = denied.iter().map(|(_, hash)| hash).filter(|hash| is_hash(hash));
+    hashes.try_for_each(|hash| match allowed.iter().any(|(_, other)| other == hash) {
+        true => Ok(()),
+        false => services.state.remove_all(&format!("{CONTENTS}/{hash}")),
+    })
+}
+
+fn is_hash(text: &str) -> bool {
+    text.len() == 64 && text.bytes().all(|digit| digit.is_ascii_hexdigit())
+}
+
+/// A file that a later run showed to be an output is left out here too, or it would look like an edit.
+fn listed_for(services: &Services, run_id: &str) -> Result<Sources, Fault> {
     runs::check_exists(services, run_id)?;
     let mut files = stored::read_required::<Sources>(services, &runs::path(run_id, "sources.json"))?.files;
     let outputs = Outputs::read(services);
@@ -180,7 +205,7 @@ pub fn run_sources(services: &Services, run_id: &str) -> Result<Sources, Fault> 
 /// The id of [`run_sources`], where it can differ from the one that the run stored.
 pub(super) fn revised_id(services: &Services, run_id: &str) -> Option<String> {
     let can_differ = !Outputs::read(services).written.is_empty();
-    Some(can_differ.then(|| run_sources(services, run_id))?.ok()?.sources_id)
+    Some(can_differ.then(|| listed_for(services, run_id))?.ok()?.sources_id)
 }
 
 pub fn current_sources(services: &Services) -> Result<Sources, Fault> {
@@ -193,7 +218,7 @@ pub fn current_sources(services: &Services) -> Result<Sources, Fault> {
 
 /// A source's exact bytes; `None` for one that is known by hash alone.
 pub fn read_source(services: &Services, sha256: &str) -> Result<Option<Vec<u8>>, Fault> {
-    if sha256.len() != 64 || !sha256.bytes().all(|digit| digit.is_ascii_hexdigit()) {
+    if !is_hash(sha256) {
         return Err(Fault::invalid("sha256 must be 64 hexadecimal digits."));
     }
     let file = format!("{CONTENTS}/{sha256}");
