@@ -205,7 +205,7 @@ fn several_roots_are_read_also_through_a_link() {
     );
     let found = server.call("discover_project", json!({})).expect_success();
     let prefix = found.data()["scan"]["roots"][1].as_str().unwrap();
-    assert_eq!(found.data()["summary"]["testRoots"], json!([format!("{prefix}/checks"), "."]));
+    assert_eq!(found.data()["summary"]["testRoots"], json!([".", format!("{prefix}/checks")]));
     assert_eq!(values(server.call("read_locators", json!({"path": "alias"})).data()), ["passwd"]);
     let locators = server.call("read_locators", json!({"path": prefix})).expect_success();
     assert_eq!(
