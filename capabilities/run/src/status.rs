@@ -79,7 +79,7 @@ fn unfinished(header: &RunHeader, tally: &str) -> Reply {
 
 fn completed(run: &Run, tally: &str) -> Reply {
     let RunHeader { outcome, has_trustworthy_results, .. } = run.header;
-    let failures = (outcome.failed + outcome.errored) as usize;
+    let failures = outcome.failed.saturating_add(outcome.errored) as usize;
     let (code, message) = if failures > 0 {
         ("run.tests_failed", format!("{} did not pass.", count(failures, "test")))
     } else if !run.collection_errors.is_empty() {

@@ -64,6 +64,13 @@ fn code(reply: &Reply) -> &str {
 }
 
 #[test]
+fn absurd_counts_do_not_overflow() {
+    let mut absurd = run("r", "completed", &[("a", "failed")]);
+    absurd.header.outcome.errored = u32::MAX;
+    assert_eq!(code(&call(&[absurd], "get_run", json!({"runId": "r"}))), "run.tests_failed");
+}
+
+#[test]
 fn only_a_green_run_is_a_success() {
     for (status, tests, expected) in [
         ("completed", &[("a", "passed"), ("b", "skipped")][..], "success"),

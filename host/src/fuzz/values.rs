@@ -26,6 +26,9 @@ impl Values<'_> {
                 _ => self.of(self.root.pointer(pointer).unwrap_or(&Value::Null), field, depth),
             };
         }
+        if schema["type"] == "null" {
+            return Value::Null;
+        }
         if let Some(constant) = schema.get("const") {
             return constant.clone();
         }
