@@ -173,7 +173,7 @@ fn shrink(value: &mut Value, room: usize) {
 fn shrink_fields(fields: &mut Map<String, Value>, room: usize) {
     let mut room = room.saturating_sub(2 + fields.keys().map(|key| size(key) + 2).sum::<usize>());
     let mut values: Vec<_> = fields.values_mut().collect();
-    values.sort_by_cached_key(|value| size(value));
+    values.sort_by_cached_key(size);
     for (value, left) in values.into_iter().rev().zip(1..).collect::<Vec<_>>().into_iter().rev() {
         shrink(value, room / left);
         room = room.saturating_sub(size(value));

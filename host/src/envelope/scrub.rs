@@ -119,7 +119,7 @@ fn relative_to(root: &Root, folder: &str, text: &str) -> String {
         let below = rest.trim_start_matches(['/', '\\']);
         let first_name = below.split(|letter| !in_name(letter) && letter != '.').next().unwrap_or_default();
         let is_whole =
-            !rest.starts_with(in_name) && !(could_be_a_url_path && text[..start].ends_with(in_name));
+            !(rest.starts_with(in_name) || could_be_a_url_path && text[..start].ends_with(in_name));
         if !is_whole || could_be_a_url_path && !root.dir.exists(first_name) {
             continue;
         }

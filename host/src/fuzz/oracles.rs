@@ -141,7 +141,8 @@ mod tests {
             judge(&observed).map(|violation| violation.oracle)
         };
         assert_eq!(verdict(|_| {}), None);
-        let cases: [(Oracle, fn(&mut Observed)); 11] = [
+        type Spoil = fn(&mut Observed);
+        let cases: [(Oracle, Spoil); 11] = [
             (Oracle::Written, |it| it.after.extend([("new".into(), None)])),
             (Oracle::Secret, |it| it.spilled = HIDDEN_SECRET.into()),
             (Oracle::Secret, |it| it.envelope["summary"] = json!("/srv/suite/a.py")),

@@ -30,6 +30,7 @@ const GRACE: Duration = Duration::from_secs(2);
 /// How much of an oversized line is searched for its id, which many clients put last.
 const SEARCHED_BYTES: u64 = 8 * limits::MESSAGE_BYTES as u64;
 
+#[expect(clippy::large_enum_variant, reason = "nearly every line is a message")]
 enum Line {
     Message(ClientJsonRpcMessage),
     Refused(ErrorData, Option<RequestId>),

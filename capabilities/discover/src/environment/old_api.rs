@@ -133,7 +133,7 @@ impl Reader {
         let Expr::Attribute(method) = &*call.func else { return };
         let (name, owner, at) = (method.attr.as_str(), last_name(&method.value), span_of(&method.attr).start);
         let on_driver = owner.ends_with("driver") || owner.ends_with("browser");
-        let has_path = name != "Remote" && call.arguments.args.first().is_some_and(|it| is_path(it));
+        let has_path = name != "Remote" && call.arguments.args.first().is_some_and(is_path);
         let has_old_argument = || OLD_ARGUMENTS.iter().any(|old| call.arguments.find_keyword(old).is_some());
         match name {
             _ if is_legacy_find(name) => self.finds.push((name.to_owned(), on_driver, at)),

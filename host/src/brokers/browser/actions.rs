@@ -276,7 +276,7 @@ impl Session {
         if let Some(text) = text {
             parameters["userText"] = text.into();
         }
-        self.to_browser("browsingContext.handleUserPrompt", parameters).await.map(drop)
+        self.ask_browser("browsingContext.handleUserPrompt", parameters).await.map(drop)
     }
 
     /// The one element that a target names, at once.

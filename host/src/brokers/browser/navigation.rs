@@ -97,21 +97,21 @@ impl Session {
         let context = self.tab.clone();
         match to {
             Destination::Url(url) => {
-                self.to_page(
+                self.ask_page(
                     "browsingContext.navigate",
                     json!({"context": context, "url": url, "wait": "interactive"}),
                 )
                 .await?;
             }
             Destination::Reload => {
-                self.to_page("browsingContext.reload", json!({"context": context, "wait": "interactive"}))
+                self.ask_page("browsingContext.reload", json!({"context": context, "wait": "interactive"}))
                     .await?;
             }
             Destination::Back | Destination::Forward => {
                 let place = |document: Document| (document.document_id, document.url);
                 let before = self.read_document(false).await.ok().map(place);
                 let delta = if *to == Destination::Back { -1 } else { 1 };
-                self.to_page("browsingContext.traverseHistory", json!({"context": context, "delta": delta}))
+                self.ask_page("browsingContext.traverseHistory", json!({"context": context, "delta": delta}))
                     .await?;
                 // The command may return before the move, and a page restored from the cache sends no event.
                 let deadline = Instant::now() + Duration::from_secs(2);

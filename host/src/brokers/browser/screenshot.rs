@@ -46,7 +46,7 @@ impl Session {
     async fn photograph(&mut self, mut parameters: Value) -> Result<Vec<u8>, Fault> {
         self.bring_to_front().await?;
         parameters["context"] = self.tab.clone().into();
-        decode(&self.to_page("browsingContext.captureScreenshot", parameters).await?["data"])
+        decode(&self.ask_page("browsingContext.captureScreenshot", parameters).await?["data"])
     }
 }
 

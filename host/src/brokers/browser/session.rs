@@ -20,6 +20,7 @@ use super::{
 /// How long one command may take before the page counts as hung.
 pub const PATIENCE: Duration = Duration::from_secs(20);
 
+#[expect(clippy::large_enum_variant, reason = "there is one for each browser")]
 pub enum Ownership {
     /// Without a process, it is at the remote endpoint.
     Own { launch: Launch, process: Option<DriverProcess> },
@@ -132,12 +133,12 @@ impl Session {
     }
 
     /// A BiDi command that needs the page, which a dialog blocks.
-    pub(super) async fn to_page(&mut self, method: &'static str, parameters: Value) -> Result<Value, Fault> {
+    pub(super) async fn ask_page(&mut self, method: &'static str, parameters: Value) -> Result<Value, Fault> {
         let result = self.require_bidi(method)?.send_to_page(method, parameters, self.patience).await;
         self.diagnose(result).await
     }
 
-    pub(super) async fn to_browser(
+    pub(super) async fn ask_browser(
         &mut self,
         method: &'static str,
         parameters: Value,
@@ -243,7 +244,7 @@ impl Session {
             "target": target,
             "awaitPromise": true,
         });
-        let mut answer = self.to_page("script.callFunction", parameters).await?;
+        let mut answer = self.ask_page("script.callFunction", parameters).await?;
         let Some(result) = answer.get_mut("result") else {
             let thrown = answer["exceptionDetails"]["text"].as_str().unwrap_or("The script failed.");
             return Err(Fault::environment(faults::SCRIPT_FAILED, faults::clip(thrown, 600)));
@@ -257,7 +258,7 @@ impl Session {
     /// Performs one source's input actions, whose JSON is the same in both protocols.
     pub(super) async fn perform(&mut self, frame: &Frame, source: Value) -> Result<(), Fault> {
         if self.bidi.is_some() {
-            self.to_page("input.performActions", json!({"context": frame.context(), "actions": [source]}))
+            self.ask_page("input.performActions", json!({"context": frame.context(), "actions": [source]}))
                 .await?;
         } else {
             self.enter(frame).await?;

@@ -26,7 +26,7 @@ impl Session {
     pub(super) async fn open_tabs(&mut self) -> Result<Vec<(String, Option<String>)>, Fault> {
         let string = |value: &Value| value.as_str().map(str::to_owned);
         if self.bidi.is_some() {
-            let tree = self.to_browser("browsingContext.getTree", json!({"maxDepth": 0})).await?;
+            let tree = self.ask_browser("browsingContext.getTree", json!({"maxDepth": 0})).await?;
             let tabs = tree["contexts"].as_array().into_iter().flatten();
             return Ok(tabs
                 .filter_map(|tab| Some((string(&tab["context"])?, string(&tab["url"]))))
@@ -76,7 +76,7 @@ impl Session {
         match (self.tabs.len(), &self.bidi) {
             (1, _) => Ok(()),
             (_, Some(_)) => {
-                self.to_page("browsingContext.activate", json!({"context": self.tab})).await.map(drop)
+                self.ask_page("browsingContext.activate", json!({"context": self.tab})).await.map(drop)
             }
             (_, None) => self.activate_window(&self.tab.clone()).await,
         }
@@ -89,7 +89,7 @@ impl Session {
             return text(self.classic(Command::NewTab).await?["handle"].clone());
         }
         let created =
-            self.to_browser("browsingContext.create", json!({"type": "tab", "background": true})).await?;
+            self.ask_browser("browsingContext.create", json!({"type": "tab", "background": true})).await?;
         let tab = text(created["context"].clone())?;
         let mut observer = self.require_bidi("A new tab")?.observer();
         observer.add_tab(&tab);
@@ -109,7 +109,7 @@ impl Session {
 
     async fn close_tab(&mut self, tab: &str) -> Result<(), Fault> {
         if self.bidi.is_some() {
-            self.to_browser("browsingContext.close", json!({"context": tab})).await?;
+            self.ask_browser("browsingContext.close", json!({"context": tab})).await?;
         } else {
             self.switch_window(tab).await?;
             self.classic(Command::CloseWindow).await?;
@@ -160,12 +160,12 @@ impl Session {
             let viewport = json!({"width": width, "height": height});
             let method = "browsingContext.setViewport";
             return match self
-                .to_page(method, json!({"userContexts": ["default"], "viewport": viewport}))
+                .ask_page(method, json!({"userContexts": ["default"], "viewport": viewport}))
                 .await
             {
                 // Older browsers size only one tab.
                 Err(fault) if fault.code == faults::COMMAND_FAILED => {
-                    self.to_page(method, json!({"context": self.tab, "viewport": viewport})).await
+                    self.ask_page(method, json!({"context": self.tab, "viewport": viewport})).await
                 }
                 sized => sized,
             }
@@ -183,7 +183,7 @@ impl Session {
     pub(super) async fn set_user_agent(&mut self, user_agent: &str) -> Result<(), Fault> {
         self.require_bidi("Setting the user agent")?;
         let parameters = json!({"userContexts": ["default"], "userAgent": user_agent});
-        self.to_page("emulation.setUserAgentOverride", parameters).await.map(drop)
+        self.ask_page("emulation.setUserAgentOverride", parameters).await.map(drop)
     }
 
     pub(super) async fn describe(&mut self) -> Result<BrowserInfo, Fault> {

@@ -59,7 +59,7 @@ pub(crate) async fn wait_for(
         }
         if told.is_none_or(|told| told.elapsed() >= Duration::from_secs(1)) {
             told = Some(Instant::now());
-            call.progress(&progress(&header));
+            call.progress(progress(&header));
         }
         tokio::time::sleep(Duration::from_millis(pause)).await;
     }

@@ -143,7 +143,8 @@ impl Cursor<'_, '_> {
     fn keyword_call(&mut self, call: &ast::ExprCall, label: Option<&Label>) -> bool {
         let name = callee(call);
         let is_sure = name.ends_with("PageElement") || name == "Locator" || name == "find_by";
-        if !is_sure && !(name.starts_with(char::is_uppercase) && label.is_some()) {
+        let is_labelled_class = name.starts_with(char::is_uppercase) && label.is_some();
+        if !is_sure && !is_labelled_class {
             return false;
         }
         let mut worded = call.arguments.keywords.iter().filter_map(|named| {
