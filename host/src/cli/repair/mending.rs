@@ -1,6 +1,6 @@
 //! The order of the calls. Repairs are made one at a time, so that each is kept or reverted on its own.
 
-use genxevo_wire::{Fault, Locator, records::TestOutcome, runner::StartRun};
+use genxevo_wire::{Category, Fault, Locator, records::TestOutcome, runner::StartRun};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -261,7 +261,15 @@ impl Mending<'_> {
         }
         // Also for a chain that stopped short, so that the repair's record holds its verdict.
         let verdict = self.verify(attempt, run_id).await;
-        verdict.map_err(|fault| stopped_by.unwrap_or_else(|| said(fault)))
+        verdict.map_err(|fault| match stopped_by {
+            Some(reason) => reason,
+            None if opened["reopened"] == true && fault.category == Category::Verification => format!(
+                "{fault} This repair dates from an earlier failure; to accept what has changed since, run \
+                 `genxevo reset {} --close`.",
+                attempt.repair_id
+            ),
+            None => said(fault),
+        })
     }
 
     async fn verify(&self, attempt: &mut Attempt, mut run_id: String) -> Result<String, Fault> {
