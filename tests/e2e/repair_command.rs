@@ -176,10 +176,14 @@ fn ctrl_c_reverts_the_edit_that_is_not_yet_verified() {
     project.write("../hang", "");
     project.write("../pid", "");
 
-    let child =
+    let mut child =
         command(&shop, &project, &["tests/test_hangs.py", "--apply"]).stdout(Stdio::piped()).spawn().unwrap();
-    support::eventually("the locator is edited", || !changed_lines(project.path()).is_empty());
-    support::eventually("the rerun hangs", || !project.read("../pid").is_empty());
+    // No deadline of its own: every run of the command has one.
+    while project.read("../pid").is_empty() {
+        assert_eq!(child.try_wait().unwrap(), None, "the command ended before its rerun");
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
+    assert_eq!(changed_lines(project.path()), ["GREETING"]);
     kill_process(Pid::from_child(&child), Signal::INT).unwrap();
     let output = child.wait_with_output().unwrap();
 

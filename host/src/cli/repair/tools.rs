@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use super::print::plain;
 use crate::{
     config::Flags,
-    envelope::Envelope,
+    envelope::{Envelope, Status, Trust},
     invoker::{CallOptions, Invoker},
     platform,
     policy::framing::unframe,
@@ -156,14 +156,15 @@ impl Tools {
             return Err(Fault::cancelled());
         }
         if let Some(fault) = envelope.error() {
-            let output = envelope.evidence.iter().filter_map(|evidence| evidence.content.as_deref());
+            let output = envelope.evidence.iter().filter(|evidence| evidence.trust == Trust::Untrusted);
+            let output = output.filter_map(|evidence| evidence.content.as_deref());
             output
                 .flat_map(|content| unframe(content).lines())
                 .for_each(|line| self.say(&format!("  | {line}")));
             return Err(fault.clone());
         }
         let mut page: Results = data(&envelope)?;
-        let green = envelope.status() == crate::envelope::Status::Success;
+        let green = envelope.status() == Status::Success;
         let errors = page.collection_errors.iter();
         let uncollected = errors.map(|error| format!("{}: {}", error.path, error.message)).collect();
         let mut tests = std::mem::take(&mut page.tests);
