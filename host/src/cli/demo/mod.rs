@@ -101,7 +101,8 @@ async fn both_releases(
         ensure!(run.green, "The suite should be green on release 1.{reason} `genxevo doctor` checks the browser and its driver.");
 
         deploy(url).await.context("cannot switch the shop to release 2")?;
-        tools.say("\n2. Release 2 is out, with a redesign and some real defects. This is `genxevo repair --apply`:");
+        tools.say("");
+        tools.say("2. Release 2 is out, with a redesign and some real defects. This is `genxevo repair --apply`:");
         Ok(repair::mend(&tools, request, true).await)
     }
     .await;
