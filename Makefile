@@ -34,7 +34,7 @@ test-without-browser:
 
 bench: setup
 	cargo build --locked --release --package genxevo
-	python tests/bench/peers.py $(RELEASE)
+	set -e; for name in peers calls discovery ranking recorder load; do python tests/bench/$$name.py $(RELEASE); echo; done
 
 wheel:
 	$(SETUP) rust python

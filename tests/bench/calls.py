@@ -1,0 +1,49 @@
+"""What a start and a sandboxed call cost: calls.py BINARY.
+
+A call's cost is the round trip of the smallest tool less that of `ping`, which enters no sandbox. It holds
+validation, a fresh instance with its preopens, one broker request, redaction and sealing.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from statistics import median
+
+from harness import genxevo
+
+CALLS = 2000
+STARTS = 10
+
+
+def milliseconds(work: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    work()
+    return (time.perf_counter() - began) * 1000
+
+
+def main(binary: str) -> None:
+    def start() -> None:
+        with genxevo(binary) as client:
+            client.request("tools/list", {})
+
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["GENXEVO_CACHE_DIR"] = cache
+        first, warm = milliseconds(start), median(milliseconds(start) for _ in range(STARTS))
+        with genxevo(binary) as client:
+            steps: list[Callable[[], object]] = [
+                lambda: client.request("ping", {}),
+                lambda: client.attempt("read_project_file", path="absent.py"),
+            ]
+            rounds = [[milliseconds(step) for step in steps] for _ in range(CALLS)]
+    ping, call = (median(times) for times in zip(*rounds))
+    print("| Very first start | Warm start | `ping` | Smallest call | Cost of a call |")
+    print("|---:|---:|---:|---:|---:|")
+    print(f"| {first / 1000:.1f} s | {warm:.0f} ms | {ping:.2f} ms | {call:.2f} ms | {call - ping:.2f} ms |")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
