@@ -37,9 +37,7 @@ fn embed_components() -> Result<(), Box<dyn Error>> {
         println!("cargo::rerun-if-changed={input}");
     }
     // `include_dir!` does not tell cargo what it read.
-    for embedded in
-        ["prompts", "recorder", "../tests/shop"].into_iter().filter(|path| Path::new(path).exists())
-    {
+    for embedded in ["manifests", "prompts", "recorder", "../tests/shop"] {
         println!("cargo::rerun-if-changed={embedded}");
     }
     require_target()?;

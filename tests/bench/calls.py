@@ -34,15 +34,18 @@ def main(binary: str) -> None:
         os.environ["GENXEVO_CACHE_DIR"] = cache
         first, warm = milliseconds(start), median(milliseconds(start) for _ in range(STARTS))
         with genxevo(binary) as client:
+            compiling = milliseconds(lambda: client.call("read_locators"))
             steps: list[Callable[[], object]] = [
                 lambda: client.request("ping", {}),
                 lambda: client.attempt("read_project_file", path="absent.py"),
             ]
             rounds = [[milliseconds(step) for step in steps] for _ in range(CALLS)]
     ping, call = (median(times) for times in zip(*rounds))
-    print("| Very first start | Warm start | `ping` | Smallest call | Cost of a call |")
-    print("|---:|---:|---:|---:|---:|")
-    print(f"| {first / 1000:.1f} s | {warm:.0f} ms | {ping:.2f} ms | {call:.2f} ms | {call - ping:.2f} ms |")
+    print("| | Time |\n|---|---:|")
+    print(f"| The very first start, to `tools/list` and exit | {first:.0f} ms |")
+    print(f"| A later start | {warm:.0f} ms |")
+    print(f"| The very first call of `discover`, which compiles it | {compiling / 1000:.1f} s |")
+    print(f"| The smallest sandboxed call, less a `ping` | {call - ping:.2f} ms |")
 
 
 if __name__ == "__main__":

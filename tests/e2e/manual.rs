@@ -1,7 +1,8 @@
-//! The manual says what the program does.
+//! The manual, and the other files that are generated from the program, say what it does.
 
-use std::{fmt::Write, fs};
+use std::{fmt::Write, fs, path::Path};
 
+use ::genxevo::{catalog::Catalog, wire::Manifest};
 use serde_json::{Value, json};
 
 use crate::support::{Project, genxevo, repository, succeed};
@@ -70,6 +71,22 @@ fn the_tools_page_matches_the_schemas() {
         fs::write(path, format!("{written}{GENERATED}{reference}")).unwrap();
     } else {
         assert!(generated == reference, "docs/tools.md is out of date. {GENERATED}");
+    }
+}
+
+#[tokio::test]
+async fn the_shipped_manifests_are_what_the_components_say() {
+    let mut catalog = Catalog::with_cache(Some(Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")));
+    catalog.load(Catalog::built_ins()).await;
+    for entry in catalog.entries {
+        let tools = entry.tools.unwrap().into_iter().map(|tool| tool.spec).collect();
+        let said = Manifest { name: entry.declared_name, version: entry.version, tools };
+        let path = repository().join(format!("host/manifests/{}.json", said.name));
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            fs::write(&path, format!("{:#}\n", json!(said))).unwrap();
+        }
+        let shipped: Manifest = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
+        assert!(shipped == said, "host/manifests/{}.json is out of date. {GENERATED}", said.name);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::{collections::HashSet, fs, path::Path, sync::Arc};
 
 use genxevo_wire::{Fault, Manifest, ToolSpec, Verb};
+use include_dir::{Dir, include_dir};
 use serde_json::Value;
 
 use super::{Component, Origin, arguments::ArgumentRules};
@@ -32,6 +33,9 @@ pub(super) async fn obtain(
     cache: Option<&Path>,
 ) -> Result<Manifest, String> {
     component.wasm.as_ref()?;
+    if let Some(manifest) = shipped(component) {
+        return Ok(manifest);
+    }
     // The host's version is in the name because another release may not offer the same imports.
     let kept = cache
         .map(|cache| cache.join("manifests").join(format!("{}-{}.json", crate::VERSION, component.sha256)));
@@ -55,6 +59,17 @@ pub(super) async fn obtain(
         let _ = fs::write(path, serde_json::json!(manifest).to_string());
     }
     Ok(manifest)
+}
+
+/// A built-in's own answer, kept in `host/manifests/` so that a release's very first start compiles nothing:
+/// clients give up on a server that is slow to list its tools. A development build always asks, and a test
+/// holds the files to those answers.
+fn shipped(component: &Component) -> Option<Manifest> {
+    static SHIPPED: Dir = include_dir!("$CARGO_MANIFEST_DIR/manifests");
+    if component.origin != Origin::BuiltIn || cfg!(debug_assertions) {
+        return None;
+    }
+    serde_json::from_slice(SHIPPED.get_file(format!("{}.json", component.name))?.contents()).ok()
 }
 
 /// Lower-case words joined by single separators.

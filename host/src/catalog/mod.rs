@@ -108,7 +108,10 @@ impl Catalog {
     pub fn new(roots: &[Arc<Root>]) -> Self {
         let cache = crate::platform::cache_folder().filter(|folder| std::fs::create_dir_all(folder).is_ok());
         // Whoever can write to a workspace must not be able to plant native code.
-        let cache = cache.filter(|folder| !in_workspace(folder, roots));
+        Self::with_cache(cache.filter(|folder| !in_workspace(folder, roots)))
+    }
+
+    pub fn with_cache(cache: Option<PathBuf>) -> Self {
         Self { sandbox: Arc::new(Sandbox::new(cache.clone())), cache, entries: Vec::new() }
     }
 
