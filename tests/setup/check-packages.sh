@@ -28,7 +28,7 @@ by_cargo() {
 [ $# -gt 0 ] || set -- pip pipx uvx deb cargo
 for way; do
   genxevo=$("by_$way")
-  "$genxevo" demo tests/test_account.py::test_greeting | grep verified
+  "$genxevo" demo tests/test_account.py::test_greeting | grep ^mended
   "$repository/.venv/bin/python" "$repository/tests/clients/client.py" newest "$genxevo" suite | grep success
   echo "$way: the demo ran and a client connected"
 done
