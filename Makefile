@@ -20,6 +20,7 @@ test: setup lint
 lint:
 	$(SETUP) rust python
 	cargo fmt --all --check
+	rustfmt --check --edition 2024 sdk/template/src/lib.rs $(shell git ls-files "tests/fuzz/*.rs")
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked $(LIBRARIES) --target wasm32-wasip2 -- -D warnings
 	ruff check

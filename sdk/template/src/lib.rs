@@ -14,7 +14,8 @@ fn find_sleeps(host: &Host, arguments: Arguments) -> Result<Reply, Fault> {
         Fault::environment("environment.file_read_failed", format!("{}: {error}", file.path))
     })?;
     let numbered = source.lines().zip(1..);
-    let lines: Vec<u32> = numbered.filter(|(line, _)| line.contains("sleep(")).map(|(_, number)| number).collect();
+    let lines: Vec<u32> =
+        numbered.filter(|(line, _)| line.contains("sleep(")).map(|(_, number)| number).collect();
     Ok(Reply::success(format!("Sleeps in {}: {}.", file.path, lines.len())).data(json!({"lines": lines})))
 }
 
