@@ -6,6 +6,7 @@ use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use genxevo_wire::Grant;
 
+use super::repair::plain;
 use crate::{
     catalog::{Catalog, Component, Entry, Installed, Origin, Tool},
     config::Flags,
@@ -84,12 +85,7 @@ fn tools(entry: &Entry) -> anyhow::Result<&[Tool]> {
     entry
         .tools
         .as_deref()
-        .map_err(|reason| anyhow!("{} is refused: {}.", entry.component.name, printable(reason)))
-}
-
-/// A component's own words must not steer the operator's terminal.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, " ")
+        .map_err(|reason| anyhow!("{} is refused: {}.", entry.component.name, plain(reason)))
 }
 
 fn requested(tools: &[Tool]) -> Vec<Grant> {
@@ -109,7 +105,7 @@ fn inspect(entry: &Entry) -> anyhow::Result<()> {
             "  {} (requests: {})\n    {}",
             tool.name,
             names(&tool.spec.grants),
-            printable(&tool.spec.description)
+            plain(&tool.spec.description)
         );
     }
     let requested = requested(tools);
@@ -170,7 +166,7 @@ async fn list() -> anyhow::Result<()> {
         let origin = if status.built_in { "built-in" } else { "installed" };
         let (name, version, tools) = (status.name, status.version, status.tools.len());
         match status.refused {
-            Some(reason) => println!("{name:<22} refused: {}", printable(&reason)),
+            Some(reason) => println!("{name:<22} refused: {}", plain(&reason)),
             None => println!(
                 "{name:<22} {version:<9} {origin:<10} {tools:<5} {:<12.12} {}",
                 status.sha256,

@@ -5,7 +5,10 @@ use std::{fmt::Display, path::Path, process::ExitCode};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::snippets::{self, Client};
+use super::{
+    repair::plain,
+    snippets::{self, Client},
+};
 use crate::{
     config::{Flags, process_environment},
     envelope::Envelope,
@@ -68,7 +71,7 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
     }
     for component in &invoker.status().components {
         if let Some(reason) = &component.refused {
-            findings.bad("components", format!("{} is refused: {}.", component.name, reason.escape_debug()));
+            findings.bad("components", format!("{} is refused: {}.", component.name, plain(reason)));
         }
     }
     check_browser(&invoker, &mut findings).await;

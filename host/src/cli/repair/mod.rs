@@ -10,6 +10,7 @@ use std::{fs, io::Write, process::ExitCode};
 use genxevo_wire::runner::StartRun;
 pub(super) use mending::mend;
 pub(super) use outcome::Outcome;
+pub(super) use print::plain;
 use tools::Tools;
 
 use crate::config::{self, Flags};
@@ -62,7 +63,7 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
     let text = if json { format!("{:#}\n", serde_json::json!(outcome)) } else { outcome.to_string() };
     std::io::stdout().write_all(text.as_bytes())?;
     if let Some(error) = &outcome.error {
-        eprintln!("error: {}", print::plain(&error.to_string()));
+        eprintln!("error: {}", plain(&error.to_string()));
     }
     Ok(if outcome.interrupted { INTERRUPTED.into() } else { super::exit_code(outcome.green) })
 }

@@ -14,7 +14,7 @@ const FATES: [(Fate, &str); 7] = [
     (Fate::NotTried, "not tried"),
 ];
 
-/// One line of text from a page or a project, which cannot move the cursor or reorder what is shown.
+/// One line of text from a page, a project or a component, which cannot move the cursor or reorder what is shown.
 pub fn plain(text: &str) -> String {
     let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
