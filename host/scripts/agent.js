@@ -100,8 +100,8 @@
   page.text = parts.text(page);
 
   const operations = {
-    capture: ({ maxNodes }) => {
-      const captured = parts.capture({ maxNodes, refOf: page.refOf });
+    capture: ({ maxNodes, layout }) => {
+      const captured = parts.capture({ maxNodes, layout, refOf: page.refOf, encode: parts.rows });
       const frames = captured.frames.map(({ node }) => node);
       return `{"page":${captured.page},"frames":${JSON.stringify(frames)}}`;
     },

@@ -9,6 +9,8 @@
 //   nearest   how many surrounding nodes an excerpt holds (150)
 //   refOf     a function that gives an element's `ref`
 //   probe     returns only the function that describes one element as a `Node`, for other scripts
+//   layout    false leaves out `rect`, `position` and `textTransform`
+//   encode    a function that is given the `Page`, and whose result stands for it
 //
 // Returns `{page, frames, node}`. `page` is JSON text, which drivers pass on much faster than objects.
 // `frames` lists `{element, node}` for each iframe of a whole page. `node` is the index of an excerpt's
@@ -18,7 +20,7 @@
 // (`#document`) gets the iframe as parent, and the later `parent` indexes of both lists shift. Taking the
 // frames from last to first keeps the remaining `node` indexes valid.
 (options) => {
-  const { maxNodes = 50000, element: subject = null, nearest = 150, refOf = null, probe = false } = options || {};
+  const { maxNodes = 50000, element: subject = null, nearest = 150, layout = true, refOf, probe, encode } = options || {};
   const MASK = "[REDACTED]";
   const HTML = "http://www.w3.org/1999/xhtml";
   const [ELEMENT, TEXT, DOCUMENT, FRAGMENT] = [1, 3, 9, 11];
@@ -26,17 +28,24 @@
   const INLINE = ["inline", "inline-block", "inline-table", "none", "table-cell", "table-column", "table-column-group"];
   const [attributeLimit, textLimit] = subject ? [500, 500] : [4000, 50000];
 
-  const remembered = (compute) => {
-    const known = new WeakMap();
-    return (node) => {
-      if (!known.has(node)) known.set(node, compute(node));
-      return known.get(node);
-    };
+  const [root, scrolled] = [document.documentElement, { x: scrollX, y: scrollY }];
+
+  // Styles and boxes are slow to read, so each element has a record that remembers them.
+  const records = new Map();
+  const recordOf = (element) => {
+    let record = element ? records.get(element) : null;
+    if (record === undefined) {
+      const style = getComputedStyle(element);
+      record = { element, tag: element.localName, style, display: style.display, box: null, position: null, view: null };
+      record.isRendered = record.showsContent = record.isTransparent = record.hasSize = record.scrolls = record.scroller = null;
+      records.set(element, record);
+    }
+    return record;
   };
-  const styleOf = remembered((element) => getComputedStyle(element));
-  const boxOf = remembered((element) => element.getBoundingClientRect());
+  const boxOf = (record) => (record.box ??= record.element.getBoundingClientRect());
+  const positionOf = (record) => (record.position ??= record.style.position);
+  const outerOf = (record) => recordOf(record.element.parentElement);
   const parentOf = (node) => (node.nodeType === FRAGMENT ? node.host : node.parentNode);
-  const renderedParentOf = (element) => element.assignedSlot || element.parentElement || element.parentNode?.host;
 
   // A form's controls hide its `children` and `attributes` when they have those names, so neither is read.
   const childrenOf = (node) => {
@@ -49,88 +58,85 @@
   };
 
   // From here to `isDisplayed`, the rules are those of Selenium's `is_displayed`.
-  const isRendered = remembered((element) => {
-    if (styleOf(element).display === "none") return false;
-    const parent = renderedParentOf(element);
+  const isRendered = (record) => (record.isRendered ??= record.display !== "none" && isShownByParent(record));
+  const isShownByParent = ({ element, tag }) => {
+    const [slot, outer] = [element.assignedSlot, element.parentElement];
+    const parent = recordOf(slot || outer || element.parentNode?.host);
     if (!parent) return element.isConnected;
-    if (element.parentElement?.shadowRoot && !element.assignedSlot) return false;
-    if (parent.localName === "details" && !parent.open && element.localName !== "summary") return false;
-    return styleOf(parent).contentVisibility !== "hidden" && isRendered(parent);
-  });
+    if (!slot && outer?.shadowRoot) return false;
+    if (parent.tag === "details" && !parent.element.open && tag !== "summary") return false;
+    return (parent.showsContent ??= parent.style.contentVisibility !== "hidden" && isRendered(parent));
+  };
 
-  const isTransparent = remembered((element) => {
-    const parent = element.parentElement;
-    return styleOf(element).opacity === "0" || Boolean(parent && isTransparent(parent));
-  });
+  const isTransparent = (record) =>
+    record !== null && (record.isTransparent ??= record.style.opacity === "0" || isTransparent(outerOf(record)));
 
-  const hasSize = remembered((element) => {
-    const { width, height } = boxOf(element);
+  const isIndentation = (text) => text.trim() === "" && /[\n\r\t]/.test(text);
+  const hasSize = (record) => (record.hasSize ??= takesRoom(record));
+  const takesRoom = (record) => {
+    const { width, height } = boxOf(record);
     if (width > 0 && height > 0) return true;
-    if (element.localName === "path" && (width > 0 || height > 0)) return parseInt(styleOf(element).strokeWidth, 10) > 0;
-    const isIndentation = (text) => text.trim() === "" && /[\n\r\t]/.test(text);
-    const shows = (child) => (child.nodeType === TEXT ? !isIndentation(child.data) : child.nodeType === ELEMENT && hasSize(child));
-    return styleOf(element).overflow !== "hidden" && childrenOf(element).some(shows);
-  });
+    if (record.tag === "path" && (width > 0 || height > 0)) return parseInt(record.style.strokeWidth, 10) > 0;
+    const shows = (child) =>
+      child.nodeType === TEXT ? !isIndentation(child.data) : child.nodeType === ELEMENT && hasSize(recordOf(child));
+    return record.style.overflow !== "hidden" && childrenOf(record.element).some(shows);
+  };
 
   // The nearest ancestor that clips or scrolls the element.
-  const scrollerOf = remembered((element) => {
-    const root = document.documentElement;
-    if (element === root) return null;
-    const position = styleOf(element).position;
-    if (position === "fixed") return root;
-    for (let parent = element.parentElement; parent && parent !== root; parent = parent.parentElement) {
-      const style = styleOf(parent);
-      if (style.display.startsWith("inline") || style.display === "contents") continue;
-      if (position === "absolute" && style.position === "static") continue;
-      const scrollsViewport = parent === document.body && styleOf(root).overflow === "visible";
-      return style.overflow === "visible" || scrollsViewport ? scrollerOf(parent) : parent;
+  const scrollerOf = (record) => (record.element === root ? null : (record.scroller ??= findScroller(record)));
+  const findScroller = (record) => {
+    const position = positionOf(record);
+    if (position === "fixed") return recordOf(root);
+    for (let parent = outerOf(record); parent && parent.element !== root; parent = outerOf(parent)) {
+      if (parent.display.startsWith("inline") || parent.display === "contents") continue;
+      if (position === "absolute" && positionOf(parent) === "static") continue;
+      parent.scrolls ??= parent.style.overflow !== "visible" && !lendsOverflow(parent.element);
+      return parent.scrolls ? parent : scrollerOf(parent);
     }
-    return root;
-  });
+    return recordOf(root);
+  };
+  // The body's overflow applies to the viewport, unless the root has its own.
+  const lendsOverflow = (element) => element && element === document.body && recordOf(root).style.overflow === "visible";
 
-  const viewOf = remembered((scroller) => {
-    const isRoot = scroller === document.documentElement;
-    const fromBody = isRoot && document.body && styleOf(scroller).overflow === "visible";
-    const { overflowX, overflowY } = styleOf(fromBody ? document.body : scroller);
+  const viewOf = (scroller) => {
+    const isRoot = scroller.element === root;
+    const { overflowX, overflowY } = (isRoot && lendsOverflow(document.body) ? recordOf(document.body) : scroller).style;
     const { left, top, width, height } = isRoot ? { left: 0, top: 0, width: innerWidth, height: innerHeight } : boxOf(scroller);
-    const [x, y] = isRoot ? [scrollX, scrollY] : [scroller.scrollLeft, scroller.scrollTop];
+    const { x, y } = isRoot ? scrolled : { x: scroller.element.scrollLeft, y: scroller.element.scrollTop };
     return { isRoot, left, top, width, height, x, y, hidesX: overflowX === "hidden", hidesY: overflowY === "hidden" };
-  });
+  };
 
-  const isOutOfReach = (element) => {
-    const box = boxOf(element);
-    for (let scroller = scrollerOf(element); scroller; scroller = scrollerOf(scroller)) {
-      const view = viewOf(scroller);
+  const isOutOfReach = (record) => {
+    const { left, top, right, bottom } = boxOf(record);
+    for (let scroller = scrollerOf(record); scroller; scroller = scrollerOf(scroller)) {
+      const view = (scroller.view ??= viewOf(scroller));
       if (!view.isRoot && (view.width === 0 || view.height === 0)) return true;
-      const [before, above] = [box.right < view.left, box.bottom < view.top];
-      const [after, below] = [box.left >= view.left + view.width, box.top >= view.top + view.height];
-      if (((before || after) && view.hidesX) || ((above || below) && view.hidesY)) return true;
-      if (box.right < view.left - view.x || box.bottom < view.top - view.y) return true;
-      if (before || above || after || below) {
-        return view.isRoot ? styleOf(element).position === "fixed" : isOutOfReach(scroller);
-      }
+      const isBeside = right < view.left || left >= view.left + view.width;
+      const isAboveOrBelow = bottom < view.top || top >= view.top + view.height;
+      if ((isBeside && view.hidesX) || (isAboveOrBelow && view.hidesY)) return true;
+      if (right < view.left - view.x || bottom < view.top - view.y) return true;
+      if (isBeside || isAboveOrBelow) return view.isRoot ? positionOf(record) === "fixed" : isOutOfReach(scroller);
     }
     return false;
   };
 
-  const isClipped = (element) =>
-    isOutOfReach(element) &&
-    childrenOf(element).every((child) => child.nodeType !== ELEMENT || !hasSize(child) || isClipped(child));
+  const showsNothing = (child) => child.nodeType !== ELEMENT || !hasSize(recordOf(child)) || isClipped(recordOf(child));
+  const isClipped = (record) => isOutOfReach(record) && childrenOf(record.element).every(showsNothing);
 
-  const isDisplayed = (element, ignoreOpacity) => {
-    const tag = element.localName;
+  const isDisplayed = (record, ignoreOpacity) => {
+    const { element, tag } = record;
     if (tag === "body") return true;
     if (tag === "option" || tag === "optgroup") {
       const select = element.closest("select");
-      return Boolean(select) && isDisplayed(select, true);
+      return Boolean(select) && isDisplayed(recordOf(select), true);
     }
     if (tag === "map" || tag === "area") {
       const name = element.closest("map")?.name;
       const image = name && document.querySelector(`[usemap="#${CSS.escape(name)}"]`);
-      return Boolean(image) && isDisplayed(image, ignoreOpacity);
+      return Boolean(image) && isDisplayed(recordOf(image), ignoreOpacity);
     }
-    if (tag === "noscript" || !isRendered(element) || styleOf(element).visibility !== "visible") return false;
-    return (ignoreOpacity || !isTransparent(element)) && hasSize(element) && !isClipped(element);
+    if (tag === "noscript" || !isRendered(record) || record.style.visibility !== "visible") return false;
+    return (ignoreOpacity || !isTransparent(record)) && hasSize(record) && !isClipped(record);
   };
 
   // Half of a surrogate pair is not text that JSON readers accept.
@@ -145,11 +151,12 @@
     input.type === "password" ||
     (["text", "hidden"].includes(input.type) &&
       /passw(or)?d|passphrase|(^|[^a-z])pwd/i.test(`${input.name} ${input.id} ${input.getAttribute("autocomplete")}`)) ||
-    !["none", "", undefined].includes(styleOf(input).webkitTextSecurity);
+    !["none", "", undefined].includes(recordOf(input).style.webkitTextSecurity);
   const namesToken = (element) => /token|secret|csrf|xsrf|api.?key/i.test(element.getAttribute("name") || "");
 
   const describe = (element) => {
-    const tag = element.localName;
+    const record = recordOf(element);
+    const { tag } = record;
     const node = { tag };
     if (element.namespaceURI !== HTML) node.namespace = element.namespaceURI || "";
     if (refOf) node.ref = refOf(element);
@@ -157,13 +164,13 @@
       node.attributes = node.attributes || Object.create(null);
       node.attributes[name] = clip(element.getAttribute(name) || "", attributeLimit);
     }
-    if (isRendered(element)) {
-      const [box, style] = [boxOf(element), styleOf(element)];
-      node.rect = [round(box.left + scrollX), round(box.top + scrollY), round(box.width), round(box.height)];
-      if (!INLINE.includes(style.display)) node.block = true;
-      if (style.textTransform && style.textTransform !== "none") node.textTransform = style.textTransform;
+    if (isRendered(record) && !INLINE.includes(record.display)) node.block = true;
+    if (isRendered(record) && layout) {
+      const [{ left, top, width, height }, { textTransform }] = [boxOf(record), record.style];
+      node.rect = [round(left + scrolled.x), round(top + scrolled.y), round(width), round(height)];
+      if (textTransform && textTransform !== "none") node.textTransform = textTransform;
     }
-    if (isDisplayed(element, false)) node.visible = true;
+    if (isDisplayed(record, false)) node.visible = true;
     if (element.matches(":disabled")) node.disabled = true;
     if (tag === "option" ? element.selected : tag === "input" && element.checked) node.checked = true;
     if (["input", "textarea", "select"].includes(tag) && typeof element.value === "string") {
@@ -219,28 +226,29 @@
   const kept = subject && surroundingsOf(subject);
   const [nodes, frames] = [[], []];
   let subjectIndex = null;
-  const pending = [[document, undefined, 1]];
+  const pending = [{ source: document, parent: undefined, position: 1 }];
   while (pending.length > 0 && nodes.length < maxNodes) {
-    const [source, parent, position] = pending.pop();
+    const { source, parent, position } = pending.pop();
     const index = nodes.length;
+    const type = source.nodeType;
     let node;
-    if (source.nodeType === ELEMENT) node = describe(source);
-    else if (source.nodeType === TEXT) node = { tag: "#text", text: clip(source.data, textLimit) };
-    else if (source.nodeType === DOCUMENT) node = { tag: "#document", text: clip(location.href, attributeLimit) };
+    if (type === ELEMENT) node = describe(source);
+    else if (type === TEXT) node = { tag: "#text", text: clip(source.data, textLimit) };
+    else if (type === DOCUMENT) node = { tag: "#document", text: clip(location.href, attributeLimit) };
     else node = { tag: "#shadow-root" };
     node.parent = parent;
     node.position = position;
     nodes.push(node);
     if (source === subject) subjectIndex = index;
     if (!subject && (node.tag === "iframe" || node.tag === "frame")) frames.push({ element: source, node: index });
-    if (source.nodeType === TEXT) continue;
+    if (type === TEXT) continue;
 
-    const counts = Object.create(null);
+    const counts = layout && new Map();
     const children = [];
     for (const child of childrenOf(source)) {
-      const kind = child.localName || child.nodeType;
-      counts[kind] = (counts[kind] || 0) + 1;
-      if (!kept || kept.has(child)) children.push([child, index, counts[kind]]);
+      const kind = layout && (child.localName || child.nodeType);
+      if (layout) counts.set(kind, (counts.get(kind) || 0) + 1);
+      if (!kept || kept.has(child)) children.push({ source: child, parent: index, position: layout ? counts.get(kind) : 0 });
     }
     while (children.length > 0) pending.push(children.pop());
   }
@@ -249,7 +257,7 @@
     url: clip(location.href, 4000),
     title: clip(String(document.title), 1000),
     viewport: [innerWidth, innerHeight],
-    scroll: [round(scrollX), round(scrollY)],
+    scroll: [round(scrolled.x), round(scrolled.y)],
     nodes,
     truncated: Boolean(subject) || pending.length > 0,
   };
@@ -257,5 +265,5 @@
   const keepArrays = function (key, value) {
     return Array.isArray(this[key]) ? this[key] : value;
   };
-  return { page: JSON.stringify(page, [].toJSON ? keepArrays : undefined), frames, node: subjectIndex };
+  return { page: JSON.stringify(encode ? encode(page) : page, [].toJSON ? keepArrays : undefined), frames, node: subjectIndex };
 }

@@ -37,7 +37,7 @@ fn the_host_and_the_components_share_only_the_wire() {
 
 #[test]
 fn each_library_and_authority_stays_in_its_module() {
-    let rules: [(&str, &[&str]); 9] = [
+    let rules: [(&str, &[&str]); 13] = [
         ("rmcp::", &["mcp/"]),
         ("wasmtime::", &["sandbox/"]),
         ("wasmtime_wasi::", &["sandbox/"]),
@@ -46,6 +46,10 @@ fn each_library_and_authority_stays_in_its_module() {
         ("process_wrap::", &["platform/"]),
         ("os::unix", &["platform/"]),
         ("os::windows", &["platform/"]),
+        ("(windows)", &["platform/"]),
+        ("(unix)", &["platform/"]),
+        ("target_os", &["platform/"]),
+        ("EXE_EXTENSION", &["platform/"]),
         ("Sealer::", &["invoker.rs", "envelope/", "fuzz/"]),
     ];
     for (path, text) in sources("host/src") {

@@ -68,6 +68,8 @@ fn bad_arguments_give_an_envelope_that_names_cause_and_remedy() {
             "locators.0.value",
         ),
         ("inspect_element", json!({"target": {"by": "label", "value": "a"}}), invalid, "css selector"),
+        ("read_project_file", json!("{\"path\": \"a\"}"), invalid, "must be a JSON object"),
+        ("read_project_file", json!(["a"]), invalid, "must be a JSON object"),
         ("browser_session", json!({"action": "start"}), invalid, "open"),
         ("read_locator", json!({}), invalid, "Did you mean genxevo_read_locators?"),
     ] {

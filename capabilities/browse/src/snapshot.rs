@@ -47,7 +47,7 @@ fn snapshot(host: &Host, arguments: &Arguments) -> Result<Reply, Fault> {
         (pieces_of(&markup.html, query.as_deref()), markup.truncated)
     } else {
         let scope = arguments.target.clone().map(|target| host.ask(&ResolveTarget { target })).transpose()?;
-        let page = host.ask(&CapturePage::default())?;
+        let page = host.ask(&CapturePage { skip_layout: true, ..CapturePage::default() })?;
         let tree = Tree::new(&page);
         let scope = scope.map(|found| tree.by_ref(&found.reference).ok_or_else(vanished)).transpose()?;
         reply = reply.data(json!({"url": page.url, "title": page.title}));

@@ -26,7 +26,7 @@ impl<'a> View<'a> {
     }
 
     pub fn capture(&self) -> Result<Page, Fault> {
-        self.host.ask(&CapturePage { failure: self.failure.clone() })
+        self.host.ask(&CapturePage { failure: self.failure.clone(), ..CapturePage::default() })
     }
 
     /// Evaluates locators at once, with no wait. There is one finding for each.

@@ -63,7 +63,7 @@ impl Failed {
 
     /// The page at the failure, if it was recorded.
     pub fn page(&self, host: &Host) -> Result<Option<Page>, Fault> {
-        self.reference().map(|failure| host.ask(&CapturePage { failure: Some(failure) })).transpose()
+        self.reference().map(|failure| host.ask(&CapturePage { failure: Some(failure), ..CapturePage::default() })).transpose()
     }
 
     /// Evaluates a locator on the failure's page, below the elements that `parents` lead to.

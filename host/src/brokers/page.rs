@@ -23,8 +23,14 @@ impl Serve for CapturePage {
     async fn serve(self, call: &Call) -> Result<Page, Fault> {
         match &self.failure {
             Some(failure) => recorded_page(call, failure),
-            None => call.browser().await?.capture().await,
+            None => call.browser().await?.capture(!self.skip_layout).await,
         }
+    }
+
+    /// A page has thousands of nodes, and making a JSON value of them would take longer than capturing them.
+    fn redacted(mut page: Page, call: &Call) -> Result<String, Fault> {
+        call.services.redactor.page(&mut page);
+        serde_json::to_string(&page).map_err(Fault::internal)
     }
 }
 

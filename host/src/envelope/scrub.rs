@@ -7,7 +7,8 @@ use serde_json::{Map, Value};
 use crate::{
     Services,
     config::Config,
-    policy::{Redactor, Root, framing, path_form},
+    platform::path_form,
+    policy::{Redactor, Root, framing},
 };
 
 /// Clients' JSON parsers give up at a depth of 128 or less, and then never see the reply.

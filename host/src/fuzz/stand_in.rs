@@ -66,8 +66,8 @@ impl Brokers for StandIn {
         }
         let request =
             serde_json::from_str(request).map_err(|_| Fault::invalid("The request is not JSON."))?;
-        let answer = lock(&self.script).next(verb, &request);
-        let answer = answer.map(|value| scratch::with_path(value, self.call.services.workspaces.primary()));
-        Ok(self.call.redact_answer(verb, answer)?.to_string())
+        let answer = lock(&self.script).next(verb, &request).map_err(|fault| self.call.redact_fault(fault))?;
+        let answer = scratch::with_path(answer, self.call.services.workspaces.primary());
+        Ok(self.call.redact_answer(verb, answer).to_string())
     }
 }

@@ -2,7 +2,6 @@
 
 mod deny;
 pub mod framing;
-pub mod path_form;
 pub mod redaction;
 mod walk;
 mod workspaces;

@@ -9,11 +9,11 @@ use std::{
 use cap_std::{ambient_authority, fs::Dir};
 use genxevo_wire::{Category, Fault};
 
-use super::{
-    DenyList,
-    path_form::{self, Form, Style},
+use super::DenyList;
+use crate::{
+    config, files,
+    platform::path_form::{self, Form, Style},
 };
-use crate::{config, files};
 
 /// One folder that the operator named.
 #[derive(Debug)]

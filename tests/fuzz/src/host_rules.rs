@@ -8,11 +8,8 @@ use genxevo::{
         Config, ExecutionSettings, OPERATOR_ONLY,
         file::{self, Owner},
     },
-    policy::{
-        DenyList, framing,
-        path_form::{self, Form, Style},
-        redaction::Redactor,
-    },
+    platform::path_form::{self, Form, Style},
+    policy::{DenyList, framing, redaction::Redactor},
 };
 use genxevo_wire::runner::StartRun;
 use serde_json::json;

@@ -21,11 +21,15 @@ mod config {
     pub use settings::*;
 }
 
+#[path = "../../../host/src/platform"]
+mod platform {
+    pub mod path_form;
+}
+
 #[path = "../../../host/src/policy"]
 mod policy {
     mod deny;
     pub mod framing;
-    pub mod path_form;
     pub mod redaction;
 
     pub use deny::DenyList;

@@ -15,8 +15,11 @@ documents! {
 
     /// Reads the whole page: the recorded one of `failure`, else the open browser's.
     #[derive(Default)]
+    #[serde(default)]
     pub struct CapturePage {
         pub failure: Option<FailureRef>,
+        /// Lets the broker leave out each node's `rect`, `position` and `text_transform`, which is quicker.
+        pub skip_layout: bool,
     }
 
     /// A page as one tree, with its frames and open shadow roots.
@@ -58,6 +61,7 @@ documents! {
         #[serde(skip_serializing_if = "String::is_empty")]
         pub text: String,
         /// The place among siblings with the same tag, from 1, as XPath counts; true in an excerpt too.
+        #[serde(skip_serializing_if = "is_zero")]
         pub position: u32,
         /// x, y, width and height, from the top left of the node's own document.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -159,4 +163,8 @@ documents! {
         /// What could not be known, as on a recorded page.
         pub unavailable: Vec<String>,
     }
+}
+
+fn is_zero(number: &u32) -> bool {
+    *number == 0
 }

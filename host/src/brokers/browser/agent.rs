@@ -27,6 +27,7 @@ const INSTALL: &str = concat!(
     include_str!("../../../scripts/agent.js"),
     ")({",
     part!("capture"),
+    part!("rows"),
     part!("find"),
     part!("text"),
     part!("look"),

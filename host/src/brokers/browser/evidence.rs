@@ -65,7 +65,7 @@ impl Serve for SaveEvidence {
         // Behind a dialog the page cannot be read, but its state and logs still can.
         let shown = match screenshot {
             Err(fault) if fault.code == faults::DIALOG_OPEN => None,
-            screenshot => Some((screenshot?, session.html(None).await?, session.capture().await?)),
+            screenshot => Some((screenshot?, session.html(None).await?, session.capture(true).await?)),
         };
         let (info, logs) = (session.describe().await?, session.read_logs(false).await);
         drop(session);

@@ -18,6 +18,7 @@ use super::{
     actions::is_transient,
     agent::{FRAME_LIMIT, Frame, readable},
     faults,
+    rows::Rows,
     session::Session,
 };
 
@@ -26,7 +27,7 @@ const HTML_LIMIT: usize = 5_000_000;
 
 #[derive(Deserialize)]
 struct Captured {
-    page: Page,
+    page: Rows,
     /// The indexes of the `iframe` nodes.
     frames: Vec<usize>,
 }
@@ -35,16 +36,18 @@ struct Captured {
 struct Allowance {
     nodes: usize,
     frames: usize,
+    layout: bool,
 }
 
 impl Session {
-    pub async fn capture(&mut self) -> Result<Page, Fault> {
-        self.capture_frame(self.top(), &mut Allowance { nodes: NODE_LIMIT, frames: FRAME_LIMIT }).await
+    pub async fn capture(&mut self, layout: bool) -> Result<Page, Fault> {
+        self.capture_frame(self.top(), &mut Allowance { nodes: NODE_LIMIT, frames: FRAME_LIMIT, layout }).await
     }
 
     async fn capture_frame(&mut self, frame: Frame, allowance: &mut Allowance) -> Result<Page, Fault> {
-        let Captured { mut page, frames } =
-            self.ask(&frame, "capture", json!({"maxNodes": allowance.nodes})).await?;
+        let request = json!({"maxNodes": allowance.nodes, "layout": allowance.layout});
+        let Captured { page, frames } = self.ask(&frame, "capture", request).await?;
+        let mut page = Page::from(page);
         allowance.nodes = allowance.nodes.saturating_sub(page.nodes.len());
         let mut documents = Vec::new();
         for index in frames {
@@ -179,6 +182,9 @@ impl Session {
 
 /// Inserts each frame's nodes after its `iframe`, so that the list stays in document order.
 fn stitch(outer: Vec<Node>, documents: Vec<(usize, Vec<Node>)>) -> Vec<Node> {
+    if documents.is_empty() {
+        return outer;
+    }
     let mut documents = documents.into_iter().peekable();
     let (mut nodes, mut moved_to) = (Vec::with_capacity(outer.len()), Vec::with_capacity(outer.len()));
     for (index, node) in outer.into_iter().enumerate() {

@@ -19,6 +19,7 @@ mod observer;
 mod origins;
 mod profile;
 mod programs;
+mod rows;
 mod screenshot;
 mod script;
 mod session;

@@ -5,14 +5,10 @@ use std::path::{Path, PathBuf};
 use genxevo_wire::{Category, Fault};
 
 use super::{installation::Installation, managed, names_in, shown};
-use crate::{Services, config::process_environment};
+use crate::{Services, config::process_environment, platform::python::Layout};
 
 /// Among equals, the earlier name wins.
 const USUAL_NAMES: [&str; 4] = [".venv", "venv", "env", ".env"];
-const NATIVE_PLACES: &[&str] =
-    if cfg!(windows) { &["Scripts/python.exe", "python.exe"] } else { &["bin/python", "bin/python3"] };
-const FOREIGN_PLACE: &str = if cfg!(windows) { "bin" } else { "Scripts" };
-const COMMANDS: [&str; 2] = if cfg!(windows) { ["python", "python3"] } else { ["python3", "python"] };
 
 #[derive(Debug, Clone)]
 pub struct ChosenInterpreter {
@@ -58,10 +54,7 @@ pub fn choose_interpreter(services: &Services) -> Result<ChosenInterpreter, Faul
 
 /// An environment's interpreter, if it can run on this machine.
 pub(super) fn interpreter_in(environment: &Path) -> Option<PathBuf> {
-    let places = NATIVE_PLACES
-        .iter()
-        .map(|place| place.split('/').fold(environment.to_owned(), |path, name| path.join(name)));
-    places.into_iter().find(|path| which::which(path).is_ok())
+    Layout::NATIVE.interpreters(environment).into_iter().find(|path| which::which(path).is_ok())
 }
 
 /// Takes a path, a command's name or an environment's folder.
@@ -109,7 +102,7 @@ fn in_workspace(
         for environment in ring.into_iter().filter(is_environment) {
             let name = shown(services, &environment);
             let Some(interpreter) = interpreter_in(&environment) else {
-                let is_foreign = environment.join(FOREIGN_PLACE).is_dir();
+                let is_foreign = environment.join(Layout::NATIVE.foreign_folder).is_dir();
                 let why = if is_foreign {
                     "it was made on another operating system"
                 } else {
@@ -158,9 +151,7 @@ fn on_path(services: &Services, folders: &[&Path]) -> Option<(PathBuf, String)> 
     // A relative entry would let the folder that the server starts in supply the interpreter.
     let entries =
         std::env::split_paths(&search).filter(|entry| entry.is_absolute() && !entry.ends_with("WindowsApps"));
-    let commands = entries.flat_map(|entry| {
-        COMMANDS.map(|name| entry.join(name).with_extension(std::env::consts::EXE_EXTENSION))
-    });
+    let commands = entries.flat_map(|entry| Layout::NATIVE.commands.map(|name| entry.join(name)));
     commands.filter(|path| which::which(path).is_ok()).find_map(|path| {
         let reason = "The workspace has no usable environment, so this is the first Python on PATH";
         match managed::pyenv_root(&path) {

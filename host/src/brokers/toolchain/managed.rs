@@ -7,7 +7,7 @@ use etcetera::BaseStrategy;
 use sha2::{Digest, Sha256};
 
 use super::{choice::interpreter_in, names_in, small_text};
-use crate::config::process_environment;
+use crate::{config::process_environment, platform::python::Layout};
 
 /// The interpreter of the environment that belongs to the project in a folder.
 pub(super) fn environment_of(project: &Path) -> Option<(PathBuf, String)> {
@@ -28,7 +28,7 @@ fn first_fitting(home: &Path, fits: impl Fn(&str) -> bool) -> Option<PathBuf> {
 
 /// Pipenv notes the project's folder in each environment.
 fn pipenv(project: &Path) -> Option<PathBuf> {
-    let usual = if cfg!(windows) { ".virtualenvs" } else { ".local/share/virtualenvs" };
+    let usual = Layout::NATIVE.pipenv_home;
     let home = folder_from("WORKON_HOME").or_else(|| Some(etcetera::home_dir().ok()?.join(usual)))?;
     first_fitting(&home, |name| {
         small_text(&home.join(name).join(".project")).is_some_and(|it| Path::new(it.trim()) == project)
@@ -37,11 +37,11 @@ fn pipenv(project: &Path) -> Option<PathBuf> {
 
 /// Poetry names an environment `NAME-HASH-pyX.Y`, after a hash of the project's folder.
 fn poetry(project: &Path) -> Option<PathBuf> {
-    let inside = if cfg!(windows) { "pypoetry/Cache" } else { "pypoetry" };
+    let inside = Layout::NATIVE.poetry_cache;
     let usual = || Some(etcetera::base_strategy::choose_native_strategy().ok()?.cache_dir().join(inside));
     let cache = || Some(folder_from("POETRY_CACHE_DIR").or_else(usual)?.join("virtualenvs"));
     let home = folder_from("POETRY_VIRTUALENVS_PATH").or_else(cache)?;
-    let folder = if cfg!(windows) { project.to_str()?.to_lowercase() } else { project.to_str()?.to_owned() };
+    let folder = Layout::NATIVE.normcase(project.to_str()?);
     let mark = format!("-{}-py", BASE64_URL_SAFE.encode(&Sha256::digest(folder)[..6]));
     first_fitting(&home, |name| name.contains(&mark))
 }

@@ -12,11 +12,10 @@ use tokio::process::Command;
 
 use crate::{
     config::{Flags, process_environment},
-    platform,
+    platform::{self, python::Layout},
 };
 
 const REQUIREMENTS: &str = include_str!("../../../../tests/shop/suite/requirements.txt");
-const IN_ENVIRONMENT: &str = if cfg!(windows) { r"Scripts\python.exe" } else { "bin/python" };
 const IS_RECENT: &str = "import sys; assert sys.version_info >= (3, 9)";
 const HAS_PACKAGES: &str =
     "import pytest; from selenium.webdriver import ChromeService; assert pytest.version_tuple >= (8,)";
@@ -41,8 +40,12 @@ pub async fn choose(flags: &Flags) -> anyhow::Result<PathBuf> {
     let environment = platform::cache_folder()
         .context("there is no cache folder; set GENXEVO_CACHE_DIR")?
         .join("demo-python");
-    let cached = environment.join(IN_ENVIRONMENT);
-    let active = process_environment("VIRTUAL_ENV").map(|folder| Path::new(&folder).join(IN_ENVIRONMENT));
+    let interpreter_in = |environment: &Path| {
+        let [interpreter, _] = Layout::NATIVE.interpreters(environment);
+        interpreter
+    };
+    let cached = interpreter_in(&environment);
+    let active = process_environment("VIRTUAL_ENV").map(|folder| interpreter_in(Path::new(&folder)));
     let on_path: Vec<_> =
         ["python3", "python", "py"].iter().filter_map(|name| which::which(name).ok()).collect();
     for python in active.iter().chain([&cached]).chain(&on_path) {

@@ -11,6 +11,7 @@ mod tests;
 
 use std::{borrow::Cow, collections::BTreeSet, ops::Range};
 
+use genxevo_wire::page::Page;
 use serde_json::{Map, Value};
 
 use crate::config::Config;
@@ -61,11 +62,7 @@ impl Redactor {
     /// Redacts every string, and masks whole those that stand under a secret's name.
     pub fn json(&self, value: &mut Value) {
         match value {
-            Value::String(text) => {
-                if let Cow::Owned(masked) = self.text(text) {
-                    *text = masked;
-                }
-            }
+            Value::String(text) => self.string(text),
             Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
             Value::Object(fields) => self.fields(fields),
             _ => {}
@@ -78,14 +75,36 @@ impl Redactor {
         let names_a_secret = name.is_some_and(|name| !fields.contains_key("by") && self.is_secret_name(name));
         for (key, value) in fields {
             match value {
-                Value::String(text)
-                    if (names_a_secret && key == "value" || self.is_secret_key(key))
-                        && !names::is_harmless(text) =>
-                {
-                    *text = MASK.to_owned();
-                }
+                Value::String(text) => self.field(key, text, names_a_secret),
                 _ => self.json(value),
             }
+        }
+    }
+
+    /// Does what [`Self::json`] would. A field with a secret's name also has its current value masked.
+    pub fn page(&self, page: &mut Page) {
+        self.string(&mut page.url);
+        self.string(&mut page.title);
+        for node in &mut page.nodes {
+            let names_a_secret = node.attributes.get("name").is_some_and(|name| self.is_secret_name(name));
+            node.attributes.iter_mut().for_each(|(key, text)| self.field(key, text, names_a_secret));
+            node.value.iter_mut().for_each(|text| self.field("value", text, names_a_secret));
+            let others = [&mut node.tag, &mut node.text].into_iter().chain(&mut node.namespace);
+            others.chain(&mut node.text_transform).for_each(|text| self.string(text));
+        }
+    }
+
+    fn field(&self, key: &str, text: &mut String, names_a_secret: bool) {
+        if (names_a_secret && key == "value" || self.is_secret_key(key)) && !names::is_harmless(text) {
+            *text = MASK.to_owned();
+        } else {
+            self.string(text);
+        }
+    }
+
+    fn string(&self, text: &mut String) {
+        if let Cow::Owned(masked) = self.text(text) {
+            *text = masked;
         }
     }
 

@@ -170,3 +170,17 @@ fn json_is_masked_by_key_but_locators_are_not() {
     assert_eq!(value["locators"][0]["value"], "passwd");
     assert_eq!(value["files"]["test_password.py"], "abc");
 }
+
+#[test]
+fn a_page_loses_its_secrets_and_keeps_its_marks() {
+    let nodes = |secret: &str| {
+        serde_json::json!({"url": format!("https://shop.test/?api_key={secret}"), "nodes": [
+            {"tag": "input", "attributes": {"name": "api_key", "id": "key", "value": secret}, "value": secret},
+            {"tag": "div", "attributes": {"data-auth-token": secret, "class": "password"}},
+            {"tag": "#text", "text": format!("password = '{secret}'")},
+        ]})
+    };
+    let mut page: Page = serde_json::from_value(nodes("hunter2x")).unwrap();
+    Redactor::new(&Config::default(), []).page(&mut page);
+    assert_eq!(page, serde_json::from_value(nodes(MASK)).unwrap());
+}

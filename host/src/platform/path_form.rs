@@ -93,7 +93,7 @@ fn malformed(reason: &str) -> Fault {
         .remedy("Give a path relative to the workspace, such as tests/test_login.py.")
 }
 
-pub(super) fn outside() -> Fault {
+pub fn outside() -> Fault {
     Fault::security("security.path_outside_workspace", "The path leads out of the workspace.").remedy(
         "Give a path inside the workspace, or have the operator add the folder with another --workspace.",
     )
