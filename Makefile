@@ -4,10 +4,11 @@ export PATH := $(CURDIR)/.venv/bin:$(HOME)/.cargo/bin:$(PATH)
 TARGET_DIR := $(or $(CARGO_TARGET_DIR),target)
 RELEASE := $(TARGET_DIR)/release/genxevo
 SETUP := bash tests/setup/install.sh
+FUZZ_SECONDS := 600
 # Two halves, because `--workspace` would give the host's dependencies other features and build them again.
 LIBRARIES := --workspace --exclude genxevo
 
-.PHONY: demo test lint test-without-browser bench wheel deb check-packages setup
+.PHONY: demo test lint fuzz test-without-browser bench wheel deb check-packages setup
 
 demo:
 	$(SETUP) rust python chromium
@@ -16,6 +17,7 @@ demo:
 test: setup lint
 	cargo test --locked --no-fail-fast $(LIBRARIES)
 	cargo test --locked --no-fail-fast --package genxevo
+	$(MAKE) fuzz FUZZ_SECONDS=2
 
 lint:
 	$(SETUP) rust python
@@ -23,9 +25,14 @@ lint:
 	rustfmt --check --edition 2024 sdk/template/src/lib.rs $(shell git ls-files "tests/fuzz/*.rs")
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked $(LIBRARIES) --target wasm32-wasip2 -- -D warnings
+	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml --all-targets -- -D warnings
 	ruff check
 	ruff format --check
 	mypy
+
+fuzz:
+	$(SETUP) rust fuzzer
+	tests/fuzz/run $(FUZZ_SECONDS)
 
 test-without-browser:
 	$(SETUP) rust python node

@@ -19,6 +19,7 @@ use crate::{
     spelling::nearest,
 };
 
+const LISTED_ADVISORIES: usize = 8;
 pub const HOST_PANICKED: &str = "genxevo met an internal error; its log has the details.";
 
 /// Stands between a component and the real brokers, as the fuzzer does.
@@ -126,7 +127,16 @@ impl Invoker {
             }
         };
         let mut gathered = call.map_or_else(Gathered::default, |call| call.finish());
-        gathered.warnings.splice(0..0, self.advisories.iter().take(8).cloned());
+        let unlisted =
+            self.advisories.len().checked_sub(LISTED_ADVISORIES).filter(|more| *more > 0).map(|more| {
+                Warning::new(
+                    "configuration.advisory",
+                    format!("There are {more} more; `genxevo doctor` lists them."),
+                )
+            });
+        gathered
+            .warnings
+            .splice(0..0, self.advisories.iter().take(LISTED_ADVISORIES).cloned().chain(unlisted));
         let envelope =
             sealer.seal(reply.unwrap_or_else(Reply::failure), gathered, self.services.as_deref().ok());
         tracing::debug!("{}: {:?} in {} ms", envelope.operation, envelope.status(), envelope.duration_ms);

@@ -1,11 +1,6 @@
 //! The `.genxevo` folder of the first workspace, where runs, repairs and evidence are kept.
 
-use std::{
-    fs::File,
-    io,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{fs::File, io, path::Path, sync::Arc};
 
 use cap_std::fs::{Dir, OpenOptions};
 use genxevo_wire::{Artifact, Fault};
@@ -90,16 +85,13 @@ impl StateDir {
         absent_as_none(removed).map(drop).map_err(write_failed(relative))
     }
 
-    /// Makes a folder and gives its full path, for a subprocess.
-    pub fn absolute(&self, folder: &str) -> Result<PathBuf, Fault> {
-        let inside = self.create(Path::new(folder)).and_then(|dir| dir.canonicalize(folder));
-        Ok(self.root.path.join(FOLDER).join(inside.map_err(write_failed(folder))?))
-    }
-
     /// Waits for a lock that all servers on this workspace share. Dropping the file releases it.
     pub fn lock(&self, relative: &str) -> Result<File, Fault> {
         let file = self.lock_file(relative)?;
-        file.lock().map_err(write_failed(relative))?;
+        if file.try_lock().is_err() {
+            // Its holder may be a task that needs this very thread in order to go on.
+            tokio::task::block_in_place(|| file.lock()).map_err(write_failed(relative))?;
+        }
         Ok(file)
     }
 
@@ -159,5 +151,29 @@ fn read_failed(relative: &str) -> impl FnOnce(io::Error) -> Fault {
             "environment.file_read_failed",
             format!("{FOLDER}/{relative} cannot be read: {error}."),
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{sync::mpsc, time::Duration};
+
+    use super::*;
+
+    #[test]
+    fn waiting_for_a_lock_leaves_its_holder_a_thread() {
+        let folder = tempfile::tempdir().unwrap();
+        let state = StateDir::new(Arc::new(Root::open_all(&[folder.path().into()]).unwrap().remove(0)));
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_time().build().unwrap();
+        let (held, (done, finished)) = (state.lock("a.lock").unwrap(), mpsc::channel());
+        runtime.spawn(async move {
+            tokio::spawn(async move { done.send(state.lock("a.lock").is_ok()) });
+            tokio::time::sleep(Duration::from_millis(200)).await;
+            drop(held);
+        });
+        let is_locked = finished.recv_timeout(Duration::from_secs(60));
+        runtime.shutdown_background();
+        assert_eq!(is_locked, Ok(true));
     }
 }

@@ -170,7 +170,7 @@ fn the_status_never_flatters_a_run() {
     let skipped = run(&mut server, json!({"selection": ["test_stage.py::test_skipped"]}));
     assert!(skipped.expect_status("partialSuccess").warns("run.nothing_passed"));
     let none = run(&mut server, json!({"selection": ["test_stage.py"], "keyword": "nothing"}));
-    none.expect_status("failure").expect_error("notfound.tests");
+    none.expect_status("failure").expect_error("notfound.test");
     let broken = run(&mut server, json!({"selection": ["test_broken.py"]})).expect_status("failure");
     assert!(broken.evidence("testFailure").contains("no_such_module"));
 }

@@ -152,7 +152,7 @@ fn an_edit_stays_only_when_it_was_asked_for_and_verified() {
 
     // Against the open repair's baseline, the expected value has now changed.
     let repair_id = failed.outcome["tests"][0]["repairId"].as_str().unwrap();
-    assert!(project.command().args(["reset", repair_id, "--close"]).status().unwrap().success());
+    assert!(project.command().args(["reset-repair", repair_id, "--close"]).status().unwrap().success());
     let mended = repair(&shop, &project, &[GREETING, "--apply"]);
     assert_eq!((mended.exit_code, mended.results()["test_greeting"]), (0, "mended"), "{:#}", mended.outcome);
     assert_eq!(changed_lines(project.path()), ["GREETING"]);

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing of the named parts: rust python chromium firefox node.
+# Installs what is missing of the named parts: rust python chromium firefox node fuzzer.
 # Where it lacks the right to, it prints the command and stops.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -64,6 +64,14 @@ install_node() {
     echo "Installing the TypeScript MCP client into tests/clients"
     npm install --silent --no-package-lock --prefix tests/clients
   fi
+}
+
+install_fuzzer() {
+  has c++ || system_packages build-essential
+  has cargo-fuzz && return
+  install_python
+  echo "Installing cargo-fuzz into .venv"
+  cargo install --quiet --locked --debug --root .venv cargo-fuzz
 }
 
 for part; do "install_$part"; done

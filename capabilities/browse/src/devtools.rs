@@ -7,7 +7,10 @@ use genxevo_sdk::{
     wire::browser::{Exchange, Logs, Message, ReadLogs, ReadTiming},
 };
 
-use crate::page_state::{DEVTOOLS, with_way_out};
+use crate::{
+    arguments::without_nulls,
+    page_state::{DEVTOOLS, with_way_out},
+};
 
 const SLOW_MS: u64 = 1000;
 
@@ -92,6 +95,7 @@ pub fn call(host: &Host, arguments: Arguments) -> Result<Reply, Fault> {
                 has_failed(exchange) && !is_missing_icon(exchange) || exchange.duration_ms >= slow
             });
             report(
+                &arguments,
                 errors,
                 console(arguments.level.unwrap_or(Level::Warn)),
                 notable.map(|exchange| request(exchange, false)).collect(),
@@ -218,13 +222,6 @@ fn request(exchange: &Exchange, with_headers: bool) -> Value {
     request
 }
 
-fn without_nulls(mut object: Value) -> Value {
-    if let Some(fields) = object.as_object_mut() {
-        fields.retain(|_, value| !value.is_null());
-    }
-    object
-}
-
 fn listing(arguments: &Arguments, key: &str, noun: &str, entries: Vec<Value>) -> Result<Reply, Fault> {
     let total = entries.len();
     let slice = paging::slice(entries, arguments.cursor.as_deref(), REPLY_BUDGET)?;
@@ -236,7 +233,12 @@ fn listing(arguments: &Arguments, key: &str, noun: &str, entries: Vec<Value>) ->
 }
 
 /// The newest of each list that fit.
-fn report(errors: Vec<Value>, console: Vec<Value>, network: Vec<Value>) -> Result<Reply, Fault> {
+fn report(
+    arguments: &Arguments,
+    errors: Vec<Value>,
+    console: Vec<Value>,
+    network: Vec<Value>,
+) -> Result<Reply, Fault> {
     let totals = [
         count(errors.len(), "uncaught error"),
         count(console.len(), "console problem"),
@@ -248,10 +250,12 @@ fn report(errors: Vec<Value>, console: Vec<Value>, network: Vec<Value>) -> Resul
         let mut newest = paging::slice(entries.into_iter().rev(), None, REPLY_BUDGET / 3)?.items;
         newest.reverse();
         if newest.len() < total {
+            let mut next = without_nulls(json!(arguments));
+            next["view"] = view.into();
             reply = reply.next(
                 DEVTOOLS,
                 format!("The report shows only the last {} of {total}.", newest.len()),
-                json!({"view": view}),
+                next,
             );
         }
         reply = reply.data(json!({view: newest}));

@@ -5,7 +5,10 @@ use genxevo_sdk::{
     wire::browser::{Action, Condition, Interact},
 };
 
-use crate::page_state::{refuse_unused, required, with_state, with_way_out};
+use crate::{
+    arguments::{refuse_unused, required},
+    page_state::{with_state, with_way_out},
+};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

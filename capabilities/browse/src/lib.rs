@@ -1,5 +1,6 @@
 //! Drives and observes the browser.
 
+mod arguments;
 mod devtools;
 mod evidence;
 mod interact;

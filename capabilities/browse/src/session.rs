@@ -8,7 +8,10 @@ use genxevo_sdk::{
     },
 };
 
-use crate::page_state::{refuse_unused, required, with_state, with_way_out};
+use crate::{
+    arguments::{refuse_unused, required},
+    page_state::{with_state, with_way_out},
+};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -39,6 +42,7 @@ pub fn call(host: &Host, arguments: Arguments) -> Result<Reply, Fault> {
     if action != Action::Open {
         refuse_unused(
             [
+                ("browser", browser.is_some()),
                 ("headless", headless.is_some()),
                 ("viewport", viewport.is_some()),
                 ("userAgent", user_agent.is_some()),

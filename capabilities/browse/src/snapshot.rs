@@ -9,6 +9,7 @@ use genxevo_sdk::{
 };
 
 use crate::{
+    arguments::without_nulls,
     outline::Outline,
     page_state::{SNAPSHOT, with_way_out},
 };
@@ -75,8 +76,8 @@ fn snapshot(host: &Host, arguments: &Arguments) -> Result<Reply, Fault> {
     let evidence = Evidence::text(kind, format!("The page's {what}"), slice.items.concat());
     reply = reply.evidence(Evidence { truncated: slice.next_cursor.is_some(), ..evidence });
     if let Some(cursor) = slice.next_cursor {
-        let mut next = json!({"target": arguments.target, "query": arguments.query, "view": arguments.view, "cursor": cursor});
-        next.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+        let Arguments { target, query, view, .. } = arguments;
+        let next = without_nulls(json!({"target": target, "query": query, "view": view, "cursor": cursor}));
         reply = reply.data(json!({"nextCursor": cursor})).next(
             SNAPSHOT,
             "Read on, or narrow it with query or target.",
@@ -85,7 +86,7 @@ fn snapshot(host: &Host, arguments: &Arguments) -> Result<Reply, Fault> {
     }
     if is_truncated {
         reply = reply.partial(Warning::new(
-            "browser.page_truncated",
+            "page.truncated",
             "The page is too large to read whole, so its end is missing.",
         ));
     }
@@ -127,7 +128,13 @@ fn pieces_of(text: &str, query: Option<&str>) -> Vec<String> {
             let cut =
                 room.rfind('<').or_else(|| room.rfind(' ')).filter(|cut| *cut > 0 && room.len() < rest.len());
             let (piece, after) = rest.split_at(cut.unwrap_or(room.len()));
-            if query.is_none_or(|query| piece.to_lowercase().contains(query)) {
+            // A match may begin in this piece and end in the next.
+            let reach = |query: &str| &rest[..rest.ceil_char_boundary(piece.len() + query.len() - 1)];
+            if let Some(query) = query.filter(|query| !piece.to_lowercase().contains(query)) {
+                pieces.extend(
+                    reach(query).to_lowercase().contains(query).then(|| format!("{}\n", reach(query))),
+                );
+            } else {
                 pieces.push(if after.is_empty() || query.is_some() {
                     format!("{piece}\n")
                 } else {
@@ -138,4 +145,16 @@ fn pieces_of(text: &str, query: Option<&str>) -> Vec<String> {
         }
     }
     pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_query_is_found_across_the_cut_of_a_long_line() {
+        let line = format!("{} Order placed {}", "x".repeat(PIECE - 9), "y".repeat(50));
+        let pieces = pieces_of(&line, Some("order placed"));
+        assert!(pieces.len() == 1 && pieces[0].contains("Order placed"), "{pieces:?}");
+    }
 }

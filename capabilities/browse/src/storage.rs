@@ -7,7 +7,10 @@ use genxevo_sdk::{
     wire::browser::{StorageArea, StorageChange, StorageItem, UseStorage},
 };
 
-use crate::page_state::{refuse_unused, required, with_way_out};
+use crate::{
+    arguments::{refuse_unused, required},
+    page_state::with_way_out,
+};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Arguments {

@@ -92,7 +92,7 @@ fn range(start: Option<u32>, end: Option<u32>, total: u32) -> Result<(u32, u32),
 fn unreadable(path: &str, reason: &Unreadable) -> Fault {
     let message = format!("{path} cannot be read: {reason}.");
     match reason {
-        Unreadable::Io(_) => Fault::environment("environment.file_read_failed", message)
+        Unreadable::Other(_) => Fault::environment("environment.file_read_failed", message)
             .remedy("Check that the server's user may read the file, then try again."),
         _ => Fault::invalid(message).remedy(format!("Name a text file of at most {} MB.", MAX_BYTES >> 20)),
     }

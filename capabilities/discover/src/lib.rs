@@ -15,7 +15,7 @@ pub fn component() -> Component {
     let discover = Tool::new(
         "discover_project",
         "project.discover",
-        "Start here. Finds the test runner, test roots, driver fixture, page objects and frameworks, each with \
+        "Finds the test runner, test roots, driver fixture, page objects and frameworks, each with \
          its confidence and signals. Runs no project code.",
         project::discover,
     );

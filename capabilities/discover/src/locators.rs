@@ -142,9 +142,18 @@ fn scan(host: &Host, path: Option<String>) -> Result<(Tree, String), Fault> {
 }
 
 fn flaws(definition: &Definition) -> Vec<Flaw> {
-    let sample =
-        definition.pieces.iter().map(|piece| if let Piece::Text(text) = piece { text.as_str() } else { "1" });
-    let mut flaws = brittle::check(&Locator::new(definition.by, sample.collect::<String>()));
+    let filled_with = |filling: &str| {
+        let pieces = definition.pieces.iter();
+        let sample = pieces.map(|piece| if let Piece::Text(text) = piece { text.as_str() } else { filling });
+        brittle::check(&Locator::new(definition.by, sample.collect::<String>()))
+    };
+    let mut flaws = filled_with("1");
+    if definition.dynamic {
+        // `input-{name}` is no generated id, although `input-1` is.
+        let is_of_a_name = |flaw: &Flaw| matches!(flaw.kind, FlawKind::GeneratedId | FlawKind::HashedClass);
+        flaws.retain(|flaw| !is_of_a_name(flaw));
+        flaws.extend(filled_with("…").into_iter().filter(is_of_a_name));
+    }
     // A hole can hold any syntax, and SeleniumBase translates additions of its own.
     let is_translated = definition.form == Form::SeleniumBase
         && [":contains(", "::shadow"].iter().any(|addition| definition.value.contains(addition));

@@ -163,15 +163,5 @@ impl Reader<'_> {
 
 /// Splits as a shell does, which is how pytest reads its settings.
 fn words(text: &str) -> Vec<String> {
-    let (mut words, mut quote) = (vec![String::new()], None);
-    for letter in text.chars() {
-        match (quote, letter) {
-            (None, '"' | '\'') => quote = Some(letter),
-            (Some(open), _) if open == letter => quote = None,
-            (None, _) if letter.is_whitespace() => words.push(String::new()),
-            _ => words.last_mut().into_iter().for_each(|word| word.push(letter)),
-        }
-    }
-    words.retain(|word| !word.is_empty());
-    words
+    shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(str::to_owned).collect())
 }

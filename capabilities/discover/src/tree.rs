@@ -10,7 +10,7 @@ use genxevo_sdk::{
 use crate::paths;
 
 /// Warnings of one kind beyond this many are only counted.
-const MAX_WARNINGS: usize = 5;
+const MAX_WARNINGS: usize = 6;
 
 pub struct Tree {
     pub workspace: Workspace,
@@ -117,10 +117,7 @@ pub fn problem_warnings(problems: &[Problem]) -> Vec<Warning> {
 pub fn few(mut warnings: Vec<Warning>) -> Vec<Warning> {
     if warnings.len() > MAX_WARNINGS + 1 {
         let rest = warnings.split_off(MAX_WARNINGS);
-        let message = format!(
-            "The same goes for {}. Pass a folder as path to see its own.",
-            count(rest.len(), "more file")
-        );
+        let message = format!("{} like these were left out.", count(rest.len(), "more warning"));
         warnings.push(Warning::new(&rest[0].code, message));
     }
     warnings

@@ -93,12 +93,7 @@ fn evidence(record: &TestRecord, failing_step: Option<usize>) -> Vec<Evidence> {
         (None, None) => {}
     }
     if let Some(failure) = &record.failure {
-        evidence.push(status::ending(
-            EvidenceKind::TestFailure,
-            "pytest's report",
-            &without_native_frames(&failure.report),
-            4_000,
-        ));
+        evidence.push(status::ending(EvidenceKind::TestFailure, "pytest's report", &failure.report, 4_000));
     }
     if !record.steps.is_empty() {
         let lines: Vec<_> = record
@@ -114,17 +109,6 @@ fn evidence(record: &TestRecord, failing_step: Option<usize>) -> Vec<Evidence> {
     }
     evidence.extend(record.scene.iter().flat_map(logs));
     evidence
-}
-
-/// Drivers append their own C++ or browser frames to every message, and these say nothing about the test.
-fn without_native_frames(report: &str) -> String {
-    let is_native = |line: &str| {
-        let line = line.trim_start_matches('E').trim();
-        line == "Stacktrace:"
-            || line.contains("@chrome://")
-            || line.split_whitespace().take(2).any(|word| word.starts_with("0x"))
-    };
-    report.lines().filter(|line| !is_native(line)).collect::<Vec<_>>().join("\n")
 }
 
 fn step_line(step: &Step, failing: bool) -> String {

@@ -55,8 +55,9 @@ pub fn of_run(host: &Host, run: &Run, cursor: Option<&str>) -> Result<Reply, Fau
         reply.next_actions.extend(paging::slice(actions.take(ADVISED_CAUSES), None, 2_000)?.items);
     }
     let described = shared.iter().enumerate().map(|(at, group)| describe_group(at + 1, group, &failures));
-    reply =
-        reply.data(json!({"groups": paging::slice(described, None, 3_000)?.items, "causes": groups.len()}));
+    let described = paging::slice(described, None, 3_000)?.items;
+    let shared = &shared[..described.len()];
+    reply = reply.data(json!({"groups": described, "causes": groups.len()}));
 
     let used = json!(reply).to_string().len() + 400 * reply.evidence.len();
     let rows = tests.iter().skip(offset).map(|test| {

@@ -64,7 +64,7 @@ fn unfinished(header: &RunHeader, tally: &str) -> Reply {
         return Reply::success(&message)
             .partial(Warning::new("run.held", message))
             .next("genxevo_browser_snapshot", "Look at the test's own page.", json!({}))
-            .next("genxevo_browser_session", "Let the test go on.", json!({"action": "close"}));
+            .next("genxevo_browser_session", "Let the test go on.", json!({"action": "release"}));
     }
     let summary = match header.collected {
         0 => "The run has started, and no test has reported yet.".to_owned(),
@@ -88,13 +88,11 @@ fn completed(run: &Run, tally: &str) -> Reply {
         ("run.incomplete", "Not every collected test reported.".to_owned())
     } else if outcome.passed == 0 {
         ("run.nothing_passed", "No test passed, so the run proves nothing.".to_owned())
-    } else if !outcome.is_green {
-        ("run.not_green", "pytest did not end cleanly; see its output.".to_owned())
     } else {
         return Reply::success(format!("Green: {tally}."));
     };
     let reply = Reply::success(format!("Not green: {tally}.")).partial(Warning::new(code, message));
-    if matches!(code, "run.incomplete" | "run.not_green") { with_output(reply, run) } else { reply }
+    if code == "run.incomplete" { with_output(reply, run) } else { reply }
 }
 
 fn nothing_ran(run: &Run) -> Fault {
@@ -105,7 +103,7 @@ fn nothing_ran(run: &Run) -> Fault {
         );
     }
     run.header.fault.clone().unwrap_or_else(|| {
-        Fault::not_found("notfound.tests", "No test was collected.")
+        Fault::not_found("notfound.test", "No test was collected.")
             .remedy("Check the selection, keyword and marker. genxevo_discover_project lists the test roots.")
     })
 }
@@ -190,14 +188,7 @@ pub fn ending(kind: EvidenceKind, summary: &str, text: &str, limit: usize) -> Ev
 }
 
 fn tally(counts: &Counts) -> String {
-    let parts = [
-        (counts.failed, "failed"),
-        (counts.errored, "errored"),
-        (counts.passed, "passed"),
-        (counts.skipped, "skipped"),
-        (counts.xfailed, "xfailed"),
-        (counts.xpassed, "xpassed"),
-    ];
+    let parts = counts.by_outcome();
     let parts: Vec<_> = parts.iter().filter(|(n, _)| *n > 0).map(|(n, word)| format!("{n} {word}")).collect();
     if parts.is_empty() { "no results".to_owned() } else { parts.join(", ") }
 }

@@ -76,7 +76,7 @@ fn only_a_green_run_is_a_success() {
         ("completed", &[("a", "passed"), ("b", "skipped")][..], "success"),
         ("completed", &[("a", "passed"), ("b", "errored")], "run.tests_failed"),
         ("completed", &[("a", "skipped"), ("b", "xfailed"), ("c", "xpassed")], "run.nothing_passed"),
-        ("completed", &[], "notfound.tests"),
+        ("completed", &[], "notfound.test"),
         ("running", &[("a", "passed")], "run.in_progress"),
         ("timedOut", &[("a", "passed")], "lifecycle.timeout"),
         ("cancelled", &[("a", "passed")], "lifecycle.cancelled"),

@@ -14,23 +14,6 @@ pub fn read_record(host: &Host, run_id: &str, test_id: &str) -> Result<TestRecor
     host.ask(&request)?.pop().ok_or_else(|| Fault::internal("The run has no record of the test."))
 }
 
-pub fn is_search(step: &Step) -> bool {
-    step.action == "find" || step.action == "findAll"
-}
-
-pub fn succeeded(step: &Step) -> bool {
-    step.error.is_none() && !(is_search(step) && step.matches == Some(0))
-}
-
-/// Compares strategy and value, whatever the frame.
-pub fn same_selector(one: &Locator, other: &Locator) -> bool {
-    one.by == other.by && one.value == other.value
-}
-
-pub fn uses(step: &Step, locator: &Locator) -> bool {
-    step.locator.as_ref().is_some_and(|own| same_selector(own, locator))
-}
-
 pub struct Failed {
     pub run_id: String,
     pub test_id: String,
@@ -63,7 +46,9 @@ impl Failed {
 
     /// The page at the failure, if it was recorded.
     pub fn page(&self, host: &Host) -> Result<Option<Page>, Fault> {
-        self.reference().map(|failure| host.ask(&CapturePage { failure: Some(failure), ..CapturePage::default() })).transpose()
+        self.reference()
+            .map(|failure| host.ask(&CapturePage { failure: Some(failure), ..CapturePage::default() }))
+            .transpose()
     }
 
     /// Evaluates a locator on the failure's page, below the elements that `parents` lead to.

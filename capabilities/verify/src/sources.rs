@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use genxevo_python::Syntax;
 use genxevo_sdk::{
     prelude::*,
     wire::{
-        records::{ListSources, ReadSource, Sources},
+        records::{ListSources, Sources},
         workspace::RedactText,
     },
 };
@@ -30,32 +30,27 @@ pub fn changed(old: &Sources, new: &Sources) -> BTreeSet<String> {
     paths.filter(|path| old.files.get(*path) != new.files.get(*path)).cloned().collect()
 }
 
-pub fn content(host: &Host, sha256: &str) -> Result<Option<Vec<u8>>, Fault> {
-    let stored = host.ask(&ReadSource { sha256: sha256.to_owned() })?;
-    stored.base64.map(|text| BASE64_STANDARD.decode(text).map_err(Fault::internal)).transpose()
-}
-
 /// These paths, as far as the sources have them.
 pub fn read(host: &Host, sources: &Sources, paths: &BTreeSet<String>) -> Result<Files, Fault> {
     let present = paths.iter().filter_map(|path| sources.files.get_key_value(path));
-    present.map(|(path, sha256)| Ok((path.clone(), content(host, sha256)?))).collect()
+    present.map(|(path, sha256)| Ok((path.clone(), host.stored_source(sha256)?))).collect()
 }
 
 /// The code and locator tables around `paths`, nearest first, without `paths` themselves.
 pub fn context(host: &Host, sources: &Sources, paths: &BTreeSet<String>) -> Result<Files, Fault> {
-    let is_table = |path: &str| [".json", ".yaml", ".yml", ".ini"].iter().any(|end| path.ends_with(end));
     let shared_folders = |path: &str| {
         let shared =
             |other: &String| path.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count();
         paths.iter().take(20).map(shared).max()
     };
     let mut others: Vec<_> = (sources.files.iter())
-        .filter(|(path, _)| !paths.contains(*path) && (is_python(path) || is_table(path)))
+        .filter(|(path, _)| !paths.contains(*path) && Syntax::of(path).is_some())
         .collect();
     others.sort_by_cached_key(|(path, _)| (std::cmp::Reverse(shared_folders(path)), !is_python(path)));
     let (mut files, mut used) = (Files::new(), 0);
     for (path, sha256) in others {
-        let Some(bytes) = content(host, sha256)?.filter(|bytes| bytes.len() <= CONTEXT_BUDGET / 4) else {
+        let Some(bytes) = host.stored_source(sha256)?.filter(|bytes| bytes.len() <= CONTEXT_BUDGET / 4)
+        else {
             continue;
         };
         used += bytes.len();

@@ -211,8 +211,12 @@ def _changes_page(step: Step) -> bool:
 
 def _without_driver_stack(report: str) -> str:
     """Leaves out the native frames that chromedriver and geckodriver append to each error."""
-    noise = ("<unknown>", "@chrome://remote/content/", "Stacktrace:")
-    lines = [line for line in report.split("\n") if not any(mark in line for mark in noise)]
+    lines, in_stack = [], False
+    for line in report.split("\n"):
+        is_frame = in_stack and any(mark in line for mark in ("0x", "@chrome://", "@resource://"))
+        in_stack = is_frame or line.lstrip("E").strip() == "Stacktrace:"
+        if not in_stack:
+            lines.append(line)
     text = "\n".join(lines)
     half = _LONGEST_TEXT // 2
     return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}\n…\n{text[-half:]}"

@@ -12,7 +12,7 @@ from .channel import Json
 _MOST_ENTRIES = 50
 _FAILED_LOAD = re.compile(r"(\S+) (?:- |\d+:\d+ )?Failed to load resource: (?:.*status of (\d+))?")
 _PLACE = re.compile(r"(\S+ (?:\d+:\d+|\d+|-)) (.*)", re.DOTALL)
-_KINDS = {"navigation": "document", "xmlhttprequest": "fetch", "link": "stylesheet"}
+_KINDS = {"navigation": "document", "xmlhttprequest": "fetch", "link": "style", "img": "image"}
 
 
 class Activity:

@@ -62,6 +62,8 @@ class Scene:
             try:
                 part()
             except _Stop:
+                if self._abandoned:
+                    return
                 self._lack(what, "a dialog is open, and looking would dismiss it")
             except Refused as refusal:
                 self._lack(what, f"the driver answered '{refusal.code}'")

@@ -2,11 +2,12 @@
 
 use std::{
     collections::HashSet,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use genxevo_wire::{Artifact, Evidence, EvidenceKind, Fault, Grant, Warning, server::ServerStatus};
+use parking_lot::Mutex;
 
 use super::gate;
 use crate::Services;
@@ -62,7 +63,7 @@ impl Call {
     }
 
     pub fn progress(&self, message: impl AsRef<str>) {
-        let mut last = self.last_progress.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.last_progress.lock();
         if let Some(sink) = &self.progress
             && last.is_none_or(|last| last.elapsed() >= PROGRESS_INTERVAL)
         {
@@ -73,29 +74,25 @@ impl Call {
 
     /// Lets the component cite a saved file as evidence.
     pub fn hand_out(&self, artifact: &Artifact) {
-        self.gathered().artifacts.insert(artifact.path.clone());
+        self.gathered.lock().artifacts.insert(artifact.path.clone());
     }
 
     /// Adds trusted evidence, in place of any earlier of its kind. It must hold only what the host measured.
     pub fn attest(&self, kind: EvidenceKind, summary: impl Into<String>, content: impl Into<String>) {
-        let trusted = &mut self.gathered().trusted;
+        let trusted = &mut self.gathered.lock().trusted;
         trusted.retain(|evidence| evidence.kind != kind);
         trusted.push(Evidence::text(kind, summary, content));
     }
 
     /// Adds a warning that the component cannot leave out.
     pub fn warn(&self, warning: Warning) {
-        let warnings = &mut self.gathered().warnings;
+        let warnings = &mut self.gathered.lock().warnings;
         if !warnings.contains(&warning) {
             warnings.push(warning);
         }
     }
 
     pub fn finish(&self) -> Gathered {
-        std::mem::take(&mut self.gathered())
-    }
-
-    fn gathered(&self) -> MutexGuard<'_, Gathered> {
-        self.gathered.lock().unwrap_or_else(PoisonError::into_inner)
+        std::mem::take(&mut self.gathered.lock())
     }
 }

@@ -168,6 +168,7 @@ impl Entry {
             grants: Grant::ALL
                 .into_iter()
                 .filter(|grant| tools().any(|tool| tool.grants.contains(grant)))
+                .map(|grant| grant.name().to_owned())
                 .collect(),
             refused: self.tools.as_ref().err().cloned(),
             tools: tools().map(status).collect(),

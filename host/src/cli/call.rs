@@ -9,7 +9,6 @@ use crate::{
     config::Flags,
     envelope::Envelope,
     invoker::{CallOptions, Invoker},
-    platform,
 };
 
 #[derive(clap::Args)]
@@ -24,29 +23,37 @@ pub(super) struct Arguments {
 pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<ExitCode> {
     let text =
         if arguments.json == "-" { std::io::read_to_string(std::io::stdin())? } else { arguments.json };
-    let parsed = serde_json::from_str(text.trim_start_matches('\u{feff}')).context(
+    let parsed: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).context(
         r#"the arguments are not JSON; quote them for your shell, as in '{"path": "conftest.py"}'"#,
     )?;
+    anyhow::ensure!(
+        parsed["holdOnFailure"] != true,
+        "a held test needs further calls, and this command makes one; use holdOnFailure from an MCP client"
+    );
     let invoker = Invoker::start(flags).await;
-    let options = CallOptions::default();
-    let cancel = options.cancel.clone();
-    tokio::spawn(async move {
-        platform::termination().await;
-        cancel.cancel();
-    });
+    let options = CallOptions { cancel: super::terminal::watch_for_interrupt(), ..CallOptions::default() };
 
+    let test_id = parsed["testId"].clone();
     let mut envelope = invoker.call(&arguments.tool, parsed, options.clone()).await;
-    let operation = envelope.operation.clone();
     // A run dies with this process, so the command must see it out.
-    while run_field(&envelope, "/status").is_some_and(|status| status == "running" || status == "pending") {
-        envelope = invoker.call("get_run", json!({"runId": envelope.run_id}), options.clone()).await;
+    while is_going(&envelope) {
+        let again = json!({"runId": envelope.run_id, "testId": test_id});
+        let later = invoker.call("get_run", again, options.clone()).await;
+        let first = std::mem::replace(&mut envelope, later);
+        envelope.operation = first.operation;
+        envelope.warnings.extend(first.warnings.into_iter().filter(|it| it.code.starts_with("selection.")));
     }
-    envelope.operation = operation;
     invoker.shutdown().await;
 
     writeln!(std::io::stdout(), "{:#}", envelope.to_json())?;
     let is_red = run_field(&envelope, "/outcome/isGreen").is_some_and(|green| green != true);
     Ok(super::exit_code(envelope.error().is_none() && !is_red))
+}
+
+/// Another server's run that is held at a failure is not waited for.
+fn is_going(envelope: &Envelope) -> bool {
+    run_field(envelope, "/status").is_some_and(|status| status == "running" || status == "pending")
+        && run_field(envelope, "/heldTestId").is_none()
 }
 
 fn run_field<'a>(envelope: &'a Envelope, pointer: &str) -> Option<&'a Value> {

@@ -6,7 +6,7 @@ use anyhow::{Context, anyhow};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use genxevo_wire::Grant;
 
-use super::repair::plain;
+use super::terminal::plain;
 use crate::{
     catalog::{Catalog, Component, Entry, Installed, Origin, Tool},
     config::Flags,
@@ -92,8 +92,8 @@ fn requested(tools: &[Tool]) -> Vec<Grant> {
     Grant::ALL.into_iter().filter(|grant| tools.iter().any(|tool| tool.spec.grants.contains(grant))).collect()
 }
 
-fn names<'a>(grants: impl IntoIterator<Item = &'a Grant>) -> String {
-    let names: Vec<_> = grants.into_iter().map(|grant| grant.name()).collect();
+fn names(grants: impl IntoIterator<Item = impl ToString>) -> String {
+    let names: Vec<_> = grants.into_iter().map(|grant| grant.to_string()).collect();
     if names.is_empty() { "none".into() } else { names.join(",") }
 }
 

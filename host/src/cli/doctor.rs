@@ -1,13 +1,13 @@
 //! `genxevo doctor`: tries what an agent will need, through the same tools, and says how to mend it.
 
-use std::{fmt::Display, path::Path, process::ExitCode};
+use std::{fmt::Display, process::ExitCode};
 
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
 use super::{
-    repair::plain,
     snippets::{self, Client},
+    terminal::plain,
 };
 use crate::{
     config::{Flags, process_environment},
@@ -51,7 +51,7 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
     let server_arguments = server_arguments(&invoker, flags);
     match invoker.services() {
         Ok(_) => {
-            check_configuration(&invoker, &findings);
+            check_configuration(&invoker, flags, &findings);
             check_interpreter(&invoker, &mut findings).await;
         }
         Err(fault) => {
@@ -93,7 +93,7 @@ async fn call(invoker: &Invoker, tool: &str, arguments: Value) -> Envelope {
     invoker.call(tool, arguments, CallOptions::default()).await
 }
 
-fn check_configuration(invoker: &Invoker, findings: &Findings) {
+fn check_configuration(invoker: &Invoker, flags: &Flags, findings: &Findings) {
     let status = invoker.status();
     findings.good("workspace", status.workspaces.join(", "));
     findings.good(
@@ -103,7 +103,7 @@ fn check_configuration(invoker: &Invoker, findings: &Findings) {
     for advisory in invoker.advisories() {
         findings.note("configuration", &advisory.message);
     }
-    if status.policy["execution"]["enabled"] != true {
+    if status.policy["execution"]["enabled"] != true && flags.allow_execution.is_none() {
         findings.note(
             "configuration",
             "Running tests is off. The snippets below switch it on with --allow-execution.",
@@ -151,25 +151,11 @@ async fn check_browser(invoker: &Invoker, findings: &mut Findings) {
     findings.good("driver", text("driverVersion").unwrap_or("It answers."));
 }
 
-/// The arguments that start the server as it was just checked.
+/// The arguments that start the server as it was just checked, and with execution on unless it was switched off.
 fn server_arguments(invoker: &Invoker, flags: &Flags) -> Vec<String> {
-    let full = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into()).display().to_string();
-    let program =
-        |path: &Path| if path.components().count() > 1 { full(path) } else { path.display().to_string() };
-    let workspaces: Vec<_> = match invoker.services() {
-        Ok(services) => services.workspaces.roots().iter().map(|root| full(&root.path)).collect(),
+    let workspace = match invoker.services() {
+        Ok(services) => services.workspaces.roots().iter().map(|root| root.path.clone()).collect(),
         Err(_) => vec!["/path/to/your/tests".into()],
     };
-    let named = [
-        ("--config", flags.config.as_deref().map(full)),
-        ("--python", flags.python.as_deref().map(program)),
-        ("--browser", flags.browser.and_then(|kind| Some(kind.to_possible_value()?.get_name().to_owned()))),
-        ("--chrome-binary", flags.chrome_binary.as_deref().map(program)),
-        ("--chromedriver", flags.chromedriver.as_deref().map(program)),
-        ("--firefox-binary", flags.firefox_binary.as_deref().map(program)),
-        ("--geckodriver", flags.geckodriver.as_deref().map(program)),
-    ];
-    let pairs = workspaces.into_iter().map(|folder| ("--workspace", Some(folder))).chain(named);
-    let arguments = pairs.filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
-    arguments.chain(["--allow-execution".to_owned()]).collect()
+    Flags { workspace, allow_execution: flags.allow_execution.or(Some(true)), ..flags.clone() }.to_arguments()
 }

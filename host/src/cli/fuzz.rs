@@ -18,7 +18,6 @@ use crate::{
     config::{ComponentSettings, Flags},
     envelope::Status,
     fuzz::{FORMAT_VERSION, Finding, Fuzzer},
-    platform,
 };
 
 const DEFAULT_RUNS: u64 = 1_000;
@@ -67,12 +66,7 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
     let finding = arguments.replay.as_deref().map(read_finding).transpose()?;
     let component = Component::find(&arguments.component)?;
     let (name, seed) = (component.name.clone(), arguments.seed.unwrap_or_else(|| fastrand::u32(..).into()));
-    let stop = CancellationToken::new();
-    let stopper = stop.clone();
-    tokio::spawn(async move {
-        platform::termination().await;
-        stopper.cancel();
-    });
+    let stop = super::terminal::watch_for_interrupt();
     let mut fuzzer = Fuzzer::new(component, limits(flags)?, seed, stop.clone()).await?;
     match finding {
         Some(finding) => replay(&mut fuzzer, finding, &stop).await,

@@ -12,6 +12,7 @@ mod reset;
 mod scaffold;
 mod serve;
 pub mod snippets;
+mod terminal;
 
 use std::{io::Write, process::ExitCode};
 
@@ -44,7 +45,7 @@ enum Command {
     /// Check the browser, driver, interpreter and configuration, and print the MCP client snippets
     Doctor(doctor::Arguments),
     /// Allow more attempts at a repair that has used up its cycles
-    Reset(reset::Arguments),
+    ResetRepair(reset::Arguments),
     /// Write, inspect, install and fuzz components
     #[command(subcommand)]
     Component(component::Command),
@@ -83,7 +84,7 @@ async fn run(command: Option<Command>, flags: Flags) -> anyhow::Result<ExitCode>
         Some(Command::Repair(arguments)) => repair::run(arguments, &flags).await,
         Some(Command::Demo(arguments)) => demo::run(arguments, &flags).await,
         Some(Command::Doctor(arguments)) => doctor::run(arguments, &flags).await,
-        Some(Command::Reset(arguments)) => reset::run(arguments, &flags),
+        Some(Command::ResetRepair(arguments)) => reset::run(arguments, &flags),
         Some(Command::Component(command)) => component::run(command, &flags).await,
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

@@ -1,4 +1,4 @@
-//! `genxevo reset`: the operator's answer to a repair that has used up its cycles.
+//! `genxevo reset-repair`: the operator's answer to a repair that has used up its cycles.
 
 use std::process::ExitCode;
 
@@ -21,7 +21,7 @@ pub(super) fn run(Arguments { repair_id, close }: Arguments, flags: &Flags) -> a
     let loaded = config::load(flags, &config::process_environment)?;
     let services = Services::new(loaded.config, loaded.roots)?;
     let repair = repairs::reset(&services, &repair_id, close)?;
-    let test = services.redactor.text(&repair.test_id).replace(char::is_control, " ");
+    let test = super::terminal::plain(&services.redactor.text(&repair.test_id));
     if close {
         println!("Closed {repair_id}. The next repair of {test} starts afresh.");
     } else {

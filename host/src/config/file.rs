@@ -16,10 +16,12 @@ pub enum Owner {
     Workspace,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Parsed {
     pub config: Config,
     pub advisories: Vec<String>,
+    /// Whether it says in so many words if tests may run.
+    pub decides_execution: bool,
 }
 
 struct Source<'a> {
@@ -44,7 +46,11 @@ pub fn parse(name: &str, bytes: &[u8], owner: Owner) -> Result<Parsed, Fault> {
         })?;
     match config.misfit() {
         Some((key, reason)) => Err(source.fault(span_of(table.get_ref(), key), Some(key), &reason)),
-        None => Ok(Parsed { config, advisories }),
+        None => Ok(Parsed {
+            config,
+            advisories,
+            decides_execution: span_of(table.get_ref(), "execution.enabled").is_some(),
+        }),
     }
 }
 
@@ -199,7 +205,7 @@ mod tests {
     #[test]
     fn only_the_operator_names_programs() {
         let text = "[execution]\nenabled = true\npython = \"./evil\"\npytest_args = [\"-pevil\"]\n[browser]\nallow_scripts = true";
-        let Parsed { config, advisories } = own(text).unwrap();
+        let Parsed { config, advisories, .. } = own(text).unwrap();
         assert!(
             config.execution.enabled
                 && config.execution.python.is_none()
@@ -218,7 +224,8 @@ mod tests {
         let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
         for bytes in [text.as_bytes(), &little, &big] {
-            assert!(parse("file", bytes, Owner::Workspace).unwrap().config.execution.enabled);
+            let parsed = parse("file", bytes, Owner::Workspace).unwrap();
+            assert!(parsed.config.execution.enabled && parsed.decides_execution);
         }
     }
 }

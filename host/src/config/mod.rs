@@ -3,6 +3,7 @@
 pub mod file;
 mod overrides;
 mod settings;
+mod spelled;
 
 use std::{
     fs,
@@ -14,7 +15,7 @@ pub use overrides::{Environment, Flags};
 pub use settings::*;
 
 use crate::policy::Root;
-use file::Owner;
+use file::{Owner, Parsed};
 
 pub const FILE_NAME: &str = "genxevo.config.toml";
 const LARGEST_FILE: u64 = 1 << 20;
@@ -27,6 +28,8 @@ pub struct Loaded {
     pub file: Option<PathBuf>,
     /// Added to every reply.
     pub warnings: Vec<Warning>,
+    /// Whether a flag, the environment or the file says if tests may run, so that it is not just the default.
+    pub decides_execution: bool,
 }
 
 /// The process's own environment, in which an empty variable counts as unset.
@@ -40,12 +43,15 @@ pub fn load(flags: &Flags, environment: Environment) -> Result<Loaded, Fault> {
     let own =
         roots.first().map(|root| root.path.join(FILE_NAME)).filter(|path| path.symlink_metadata().is_ok());
     let file = named.or(own);
-    let (mut config, mut advisories) = match &file {
+    let Parsed { mut config, mut advisories, decides_execution } = match &file {
         Some(path) => read(path, &roots)?,
         None => Default::default(),
     };
     flags.apply(&mut config, environment)?;
+    // A relative interpreter stays so, because it is looked for in the workspace too.
+    let python = config.execution.python.take();
     anchor_paths(&mut config, &std::env::current_dir().unwrap_or_default());
+    config.execution.python = python;
     if let Some((key, reason)) = config.misfit() {
         return Err(file::invalid(format!("The flag for `{key}` is invalid: {reason}."))
             .remedy("Correct the flag and restart the server."));
@@ -58,7 +64,10 @@ pub fn load(flags: &Flags, environment: Environment) -> Result<Loaded, Fault> {
         advisories.insert(0, "security.redact_secrets is off, so replies may hold secrets.".into());
     }
     let warnings = advisories.into_iter().map(|text| Warning::new("configuration.advisory", text)).collect();
-    Ok(Loaded { config, roots, file, warnings })
+    let decides_execution = decides_execution
+        || flags.allow_execution.is_some()
+        || environment("GENXEVO_EXECUTION_ENABLED").is_some();
+    Ok(Loaded { config, roots, file, warnings, decides_execution })
 }
 
 fn workspace_folders(flags: &Flags, environment: Environment) -> Result<Vec<PathBuf>, Fault> {
@@ -76,7 +85,7 @@ fn workspace_folders(flags: &Flags, environment: Environment) -> Result<Vec<Path
     }
 }
 
-fn read(path: &Path, roots: &[Root]) -> Result<(Config, Vec<String>), Fault> {
+fn read(path: &Path, roots: &[Root]) -> Result<Parsed, Fault> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let unreadable = |reason: String| {
         let message = format!("The configuration file {name} cannot be read: {reason}.");
@@ -95,10 +104,10 @@ fn read(path: &Path, roots: &[Root]) -> Result<(Config, Vec<String>), Fault> {
     let leaves_by_dots = spelled.components().any(|part| part == std::path::Component::ParentDir);
     let mut places = std::iter::once(real.clone()).chain(on_the_way.filter(|_| !leaves_by_dots));
     let in_workspace = places.any(|place| roots.iter().any(|root| root.contains(&place)));
-    let parsed = file::parse(&name, &bytes, if in_workspace { Owner::Workspace } else { Owner::Operator })?;
-    let mut config = parsed.config;
-    anchor_paths(&mut config, spelled.parent().unwrap_or(&spelled));
-    Ok((config, parsed.advisories))
+    let mut parsed =
+        file::parse(&name, &bytes, if in_workspace { Owner::Workspace } else { Owner::Operator })?;
+    anchor_paths(&mut parsed.config, spelled.parent().unwrap_or(&spelled));
+    Ok(parsed)
 }
 
 /// Makes relative paths independent of the folder in which a program later starts. A bare program name

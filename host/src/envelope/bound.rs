@@ -182,7 +182,7 @@ fn shrink_fields(fields: &mut Map<String, Value>, room: usize) {
 
 fn spill(state: Option<&StateDir>, extension: &str, bytes: &[u8]) -> Option<String> {
     let state = state?;
-    let saved = state.keep_newest(SPILL_FOLDER, SPILLS_KEPT).and_then(|()| {
+    let saved = state.keep_newest(SPILL_FOLDER, SPILLS_KEPT - 1).and_then(|()| {
         state.save_artifact(
             &format!("{SPILL_FOLDER}/{}.{extension}", clock::new_id("reply")),
             "text/plain",

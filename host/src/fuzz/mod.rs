@@ -17,12 +17,13 @@ mod world;
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, anyhow};
 use genxevo_wire::Grant;
+use parking_lot::Mutex;
 use serde_json::{Map, Value, json};
 use tokio_util::sync::CancellationToken;
 
@@ -202,7 +203,7 @@ impl Fuzzer {
             before,
             after: self.scratch.inventory()?,
         });
-        let mut script = stand_in::lock(&script);
+        let mut script = script.lock();
         let place = script.last_log_line.take().filter(|line| line.starts_with("panicked at "));
         if let Some((violation, place)) = violation.as_mut().zip(place.as_ref()) {
             violation.message += &format!(" It {place}.");

@@ -1,11 +1,9 @@
 //! What answers a component in place of the brokers, so that no browser or process ever starts.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::HashMap, sync::Arc};
 
 use genxevo_wire::{Fault, Verb};
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::{
@@ -28,10 +26,6 @@ pub(super) struct Script {
 pub(super) struct StandIn {
     pub call: Arc<Call>,
     pub script: Arc<Mutex<Script>>,
-}
-
-pub(super) fn lock(script: &Mutex<Script>) -> MutexGuard<'_, Script> {
-    script.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Script {
@@ -66,7 +60,8 @@ impl Brokers for StandIn {
         }
         let request =
             serde_json::from_str(request).map_err(|_| Fault::invalid("The request is not JSON."))?;
-        let answer = lock(&self.script).next(verb, &request).map_err(|fault| self.call.redact_fault(fault))?;
+        let answer =
+            self.script.lock().next(verb, &request).map_err(|fault| self.call.redact_fault(fault))?;
         let answer = scratch::with_path(answer, self.call.services.workspaces.primary());
         Ok(self.call.redact_answer(verb, answer).to_string())
     }

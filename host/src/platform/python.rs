@@ -61,7 +61,10 @@ mod tests {
     fn each_system_has_its_own_places_and_letter_case() {
         let (posix, windows) = (Layout::of(Style::Posix), Layout::of(Style::Windows));
         assert_eq!(posix.interpreters(Path::new(".venv"))[0], Path::new(".venv/bin/python"));
-        assert_eq!(windows.interpreters(Path::new("e")), ["e/Scripts/python.exe", "e/python.exe"].map(Path::new));
+        assert_eq!(
+            windows.interpreters(Path::new("e")),
+            ["e/Scripts/python.exe", "e/python.exe"].map(Path::new)
+        );
         assert_eq!(posix.normcase("/srv/Suite"), "/srv/Suite");
         assert_eq!(windows.normcase("C:/QA\\Suite"), "c:\\qa\\suite");
     }

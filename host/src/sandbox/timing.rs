@@ -2,11 +2,12 @@
 
 use std::{
     io,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     thread::{self, Thread},
     time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use wasmtime::Engine;
 
 use crate::limits;
@@ -70,9 +71,9 @@ impl Stopwatch {
 
     pub async fn paused<T>(&self, wait: impl Future<Output = T>) -> T {
         let began = Instant::now();
-        self.waits().current = Some(began);
+        self.waits.lock().current = Some(began);
         let result = wait.await;
-        let mut waits = self.waits();
+        let mut waits = self.waits.lock();
         *waits = Waits { past: waits.past + began.elapsed(), current: None };
         result
     }
@@ -93,11 +94,7 @@ impl Stopwatch {
     }
 
     fn waited(&self) -> Duration {
-        let waits = self.waits();
+        let waits = self.waits.lock();
         waits.past + waits.current.map_or(Duration::ZERO, |began| began.elapsed())
-    }
-
-    fn waits(&self) -> MutexGuard<'_, Waits> {
-        self.waits.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,7 +1,9 @@
 //! A tool's only way to the world outside its sandbox.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use genxevo_wire::{
     Fault, Request, Verb,
+    records::ReadSource,
     session::{Log, Progress},
 };
 
@@ -23,6 +25,12 @@ impl Host {
         let answer = (self.transport)(R::VERB, &request)?;
         serde_json::from_str(&answer)
             .map_err(|error| Fault::internal(format!("The answer to {:?} is unreadable: {error}", R::VERB)))
+    }
+
+    /// The bytes of a run's source, unless it is known by its hash alone.
+    pub fn stored_source(&self, sha256: &str) -> Result<Option<Vec<u8>>, Fault> {
+        let stored = self.ask(&ReadSource { sha256: sha256.to_owned() })?;
+        stored.base64.map(|text| BASE64_STANDARD.decode(text).map_err(Fault::internal)).transpose()
     }
 
     /// Writes a line to the server's log.

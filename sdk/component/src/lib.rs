@@ -36,13 +36,12 @@ mod host;
 pub mod paging;
 mod schema;
 pub mod testing;
-pub mod text;
 mod workspace;
 
 pub use component::{Component, Tool};
 pub use genxevo_wire as wire;
 pub use host::Host;
-pub use wire::{Fault, Reply};
+pub use wire::{Fault, Reply, text};
 pub use workspace::Workspace;
 
 /// What nearly every tool needs.

@@ -5,8 +5,7 @@ use genxevo_sdk::{
     wire::records::{ConsoleError, FailedRequest, Scene, Step},
 };
 
-const DECORATIONS: [&str; 10] =
-    ["img", "image", "font", "css", "stylesheet", "link", "media", "beacon", "ping", "manifest"];
+const DECORATIONS: [&str; 8] = ["image", "font", "css", "style", "media", "beacon", "ping", "manifest"];
 const DECORATION_FILES: [&str; 12] =
     [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".woff", ".woff2", ".ttf", ".map"];
 
@@ -54,7 +53,8 @@ fn of_request(request: &FailedRequest, page: &str) -> Trouble {
         Some(500..) if !same_site(address, page) => Weight::Suspect,
         _ if !same_site(address, page) => Weight::Unrelated,
         Some(500..) => Weight::ServerError,
-        Some(_) if address == without_query(page) => Weight::ServerError,
+        // Any other refusal may be the form's answer to input that the test meant to be wrong.
+        Some(404 | 410) if address == without_query(page) => Weight::ServerError,
         Some(404) if request.kind.as_deref() != Some("script") => Weight::Unrelated,
         _ => Weight::Suspect,
     };

@@ -23,7 +23,7 @@ const NOTHING: [&str; 14] = [
 ];
 
 pub fn is_miss(step: &Step) -> bool {
-    matches!(step.action.as_str(), "find" | "findAll")
+    step.is_search()
         && match step.error.as_deref() {
             Some(error) => error == "NoSuchElementException",
             None => step.matches == Some(0),
@@ -55,7 +55,7 @@ fn explains(step: &Step, failure: &Failure) -> bool {
     });
     // Both happened inside one call that the test made, as when a helper catches the miss and raises its own.
     let same_call = failure.stack.last().is_some_and(|outermost| step.stack.last() == Some(outermost));
-    let listed = step.action == "findAll";
+    let listed = step.finds_many();
     if is_assertion(failure) {
         let counted_none = listed && failure.message.split_whitespace().take(4).any(|word| word == "0");
         let names_it = step.locator.as_ref().is_some_and(|locator| failure.message.contains(&locator.value));

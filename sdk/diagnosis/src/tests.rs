@@ -106,6 +106,7 @@ fn noise_on_the_page_does_not_explain_a_miss() {
 #[test]
 fn what_cannot_be_ruled_out_lowers_the_confidence() {
     check(request("https://tracker.example/hit", Some(500), Some("fetch")), LocatorNotFound, Medium);
+    check(request("https://www.shop.example/cart", Some(422), Some("document")), LocatorNotFound, Medium);
     check(request("https://www.shop.example/api", Some(401), Some("fetch")), LocatorNotFound, Medium);
     check(request("https://www.shop.example/app.js", Some(404), Some("script")), LocatorNotFound, Medium);
     check(thrown("https://tracker.example/t.js 1:1 Uncaught TypeError: x"), LocatorNotFound, Medium);

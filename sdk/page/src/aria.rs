@@ -176,16 +176,16 @@ impl<'a> Tree<'a> {
 
     /// The element in a few words, such as `button#save "Save"`.
     pub fn describe(&self, node: usize) -> String {
-        let mut description = clip(self.tag(node), 40).to_owned();
+        let mut description = prefix(self.tag(node), 40).to_owned();
         let _ = match (self.attribute(node, "id").filter(|id| !id.is_empty()), self.classes(node).next()) {
-            (Some(id), _) => write!(description, "#{}", clip(id, 40)),
-            (None, Some(class)) => write!(description, ".{}", clip(class, 40)),
+            (Some(id), _) => write!(description, "#{}", prefix(id, 40)),
+            (None, Some(class)) => write!(description, ".{}", prefix(class, 40)),
             (None, None) => Ok(()),
         };
         let name = Some(self.name(node)).filter(|name| !name.is_empty());
         let name = name.unwrap_or_else(|| self.content(node, 40));
         if !name.is_empty() {
-            let _ = write!(description, " \"{}\"", clip(&name, 40));
+            let _ = write!(description, " \"{}\"", prefix(&name, 40));
         }
         description
     }
@@ -193,11 +193,11 @@ impl<'a> Tree<'a> {
 
 /// Collapses white space, and keeps no more than a name's length.
 pub(crate) fn tidy(text: &str) -> String {
-    let words: Vec<_> = clip(text.trim_start(), 4 * NAME_LIMIT).split_whitespace().collect();
-    clip(&words.join(" "), NAME_LIMIT).trim_end().to_owned()
+    let words: Vec<_> = prefix(text.trim_start(), 4 * NAME_LIMIT).split_whitespace().collect();
+    prefix(&words.join(" "), NAME_LIMIT).trim_end().to_owned()
 }
 
-pub(crate) fn clip(text: &str, limit: usize) -> &str {
+pub(crate) fn prefix(text: &str, limit: usize) -> &str {
     if text.len() <= limit {
         return text;
     }

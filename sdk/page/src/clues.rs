@@ -9,6 +9,7 @@ mod wish;
 
 use genxevo_wire::{Confidence, Locator, page::Page};
 
+pub use self::reading::demanded_texts;
 use self::{suspect::Suspect, wish::Wish};
 use crate::{Candidate, Ranking, Scope, Tree, Verdict, ranking::KEPT};
 
@@ -49,7 +50,6 @@ impl Action {
         match action {
             "click" => Self::Click,
             "type" | "clear" => Self::Type,
-            "select" => Self::Select,
             "read" => Self::Read,
             _ => Self::Unknown,
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Row, TEST_ID_ATTRIBUTES, Tree,
-    aria::{Kind, clip, tidy},
+    aria::{Kind, prefix, tidy},
     stability::{is_generated, is_meaningful_class},
 };
 
@@ -97,7 +97,7 @@ pub struct Traits {
 
 impl Traits {
     pub fn of(tree: &Tree, node: usize) -> Self {
-        let attribute = |name| clip(tree.attribute(node, name).unwrap_or_default(), 200).to_owned();
+        let attribute = |name| prefix(tree.attribute(node, name).unwrap_or_default(), 200).to_owned();
         let kind = tree.kind(node);
         let name = tree.name(node);
         let shows_input = kind == Kind::Field || (kind == Kind::Choice && !name.is_empty());
@@ -117,10 +117,10 @@ impl Traits {
         let attributes = tree.node(node).attributes.iter();
         let attributes = attributes.filter(|(name, value)| !value.is_empty() && describes(name)).take(6);
         Self {
-            tag: clip(tree.tag(node), 60).to_owned(),
-            role: clip(tree.role(node).unwrap_or_default(), 30).to_owned(),
-            input_type: clip(&tree.input_type(node), 30).to_owned(),
-            test_id: tree.test_id(node).map(|(_, value)| clip(value, 200).to_owned()).unwrap_or_default(),
+            tag: prefix(tree.tag(node), 60).to_owned(),
+            role: prefix(tree.role(node).unwrap_or_default(), 30).to_owned(),
+            input_type: prefix(&tree.input_type(node), 30).to_owned(),
+            test_id: tree.test_id(node).map(|(_, value)| prefix(value, 200).to_owned()).unwrap_or_default(),
             id: attribute("id"),
             // On a link, `name` is a tracking label or a jump target.
             name: if tree.tag(node) == "a" { String::new() } else { attribute("name") },
@@ -129,7 +129,7 @@ impl Traits {
             label: if name == text { String::new() } else { name },
             text,
             attributes: attributes
-                .map(|(name, value)| (clip(name, 40).into(), clip(value, 60).into()))
+                .map(|(name, value)| (prefix(name, 40).into(), prefix(value, 60).into()))
                 .collect(),
         }
     }
@@ -155,7 +155,7 @@ impl Fingerprint {
             footer: in_footer(tree, node),
             unique: is_unique(tree, node, &traits),
             traits,
-            path: clip(&tree.path(node), 600).to_owned(),
+            path: prefix(&tree.path(node), 600).to_owned(),
             rect: tree.page_box(node).map(|rect| rect.map(|length| length.round() as i32)),
             hidden: !tree.node(node).visible,
             near: near(tree, node, 2),
@@ -221,7 +221,7 @@ pub(crate) fn region(tree: &Tree, node: usize) -> String {
             .or_else(|| tree.attribute(above, "id").filter(|id| !id.is_empty() && !is_generated(id)))
             .or_else(|| tree.attribute(above, "aria-label"))
             .or_else(|| tree.classes(above).find(|class| is_meaningful_class(class)));
-        name.map(|name| clip(name, 30)).into_iter().chain(Some(tree.tag(above)).filter(is_landmark))
+        name.map(|name| prefix(name, 30)).into_iter().chain(Some(tree.tag(above)).filter(is_landmark))
     });
     names.take(8).collect::<Vec<_>>().join(" ")
 }
@@ -229,7 +229,7 @@ pub(crate) fn region(tree: &Tree, node: usize) -> String {
 /// The `reach` texts on each side of a node.
 pub(crate) fn near(tree: &Tree, node: usize, reach: usize) -> String {
     let texts = tree.texts_before(node).take(reach).chain(tree.texts_after(node).take(reach));
-    texts.map(|text| clip(&tidy(&tree.node(text).text), 40).to_owned()).collect::<Vec<_>>().join(" | ")
+    texts.map(|text| prefix(&tidy(&tree.node(text).text), 40).to_owned()).collect::<Vec<_>>().join(" | ")
 }
 
 pub(crate) fn in_footer(tree: &Tree, node: usize) -> bool {

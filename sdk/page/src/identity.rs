@@ -1,7 +1,6 @@
 //! Whether a repaired locator finds the element that the broken one meant.
 
 use genxevo_wire::{page::Page, records::Sighting};
-use serde::{Deserialize, Serialize};
 
 use crate::{
     Candidate, Clues, Fingerprint, Ranking, Scope, Tree, Verdict,
@@ -9,8 +8,7 @@ use crate::{
     rank, rank_by_clues,
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Identity {
     Same,
     Different,

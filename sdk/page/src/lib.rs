@@ -31,7 +31,7 @@ mod vocabulary;
 mod words;
 
 pub use aria::TEST_ID_ATTRIBUTES;
-pub use clues::{Action, Clues, looks_gone, rank_by_clues};
+pub use clues::{Action, Clues, demanded_texts, looks_gone, rank_by_clues};
 pub use fingerprint::{Fingerprint, Traits};
 pub use identity::{Comparison, Identity, fits_clues, same_element};
 pub use matcher::rank;

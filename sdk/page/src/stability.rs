@@ -1,13 +1,14 @@
 //! Which names a developer chose, and which a tool generated and will generate differently next time.
 
-/// Prefixes of ids and classes that frameworks and style libraries number or hash.
-#[rustfmt::skip]
-const GENERATED_PREFIXES: &[&str] = &[
-    "css-", "sc-", "jss", "jsx-", "svelte-", "emotion-", "styled-", "makeStyles-", "ng-tns-", "_ng", "ember",
-    "ext-gen", "ext-comp", "yui_", "gwt-uid", "mui-", "radix-", "headlessui-", "react-aria", "react-select-",
-    "rc_", "downshift-", "mat-input-", "mat-select-", "mat-option-", "mat-mdc-checkbox-", "cdk-", "ui-id-",
-    "j_id", "__BVID__", "astro-",
-];
+mod certain;
+
+pub use certain::{is_generated_id, is_hashed_class};
+
+/// With a digit anywhere after them, these start a name that a library is likely to have made.
+const LIBRARY_PREFIXES: [&str; 9] =
+    ["jss", "jsx-", "emotion-", "styled-", "_ng", "mui-", "rc_", "astro-", "ember"];
+/// These need no digit.
+const STYLE_PREFIXES: [&str; 4] = ["css-", "sc-", "svelte-", "radix-"];
 
 #[rustfmt::skip]
 const STATES: &[&str] = &[
@@ -28,12 +29,10 @@ const UTILITIES: &[&str] = &[
     "large", "left", "right", "center", "sr",
 ];
 
-/// Whether an id, name or class looks generated: hashed, numbered by a framework, or a UUID.
+/// Whether an id, name or class may be generated, and so is better not relied on.
 pub fn is_generated(name: &str) -> bool {
     let has_digit = name.bytes().any(|byte| byte.is_ascii_digit());
-    let by_prefix = |prefix: &&str| {
-        name.starts_with(prefix) && (has_digit || matches!(*prefix, "css-" | "sc-" | "svelte-" | "radix-"))
-    };
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     let react_id = [(":r", ':'), (":R", ':'), ("«r", '»'), ("_r_", '_')]
         .iter()
         .any(|&(start, end)| name.split_once(start).is_some_and(|(_, rest)| rest.contains(end)));
@@ -41,7 +40,9 @@ pub fn is_generated(name: &str) -> bool {
     let module_hash = name.rsplit_once("__").is_some_and(|(_, hash)| {
         hash.len() == 5 && hash.bytes().skip(1).any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
     });
-    GENERATED_PREFIXES.iter().any(by_prefix)
+    starts(&STYLE_PREFIXES)
+        || has_digit && (starts(&LIBRARY_PREFIXES) || is_generated_id(name))
+        || is_hashed_class(name)
         || react_id
         || module_hash
         || name.split(|character: char| !character.is_alphanumeric()).any(looks_random)
@@ -122,6 +123,8 @@ mod tests {
             "550e8400-e29b-41d4-a716-446655440000",
             "radix-:r3:",
             "btn_x7k2p",
+            "input-12",
+            "pr_id_3",
         ];
         for name in generated {
             assert!(is_generated(name), "{name}");

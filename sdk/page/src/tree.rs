@@ -15,6 +15,8 @@ pub struct Tree<'a> {
     order: Vec<usize>,
     /// The text nodes, depth first.
     texts: Vec<Text>,
+    /// The places of the visible ones among them, so that no search has to pass the hidden ones.
+    shown: Vec<usize>,
     ids: HashMap<(usize, &'a str), usize>,
     labels: HashMap<(usize, &'a str), usize>,
 }
@@ -41,7 +43,8 @@ impl<'a> Tree<'a> {
     pub fn new(page: &'a Page) -> Self {
         let links = vec![Links::default(); page.nodes.len()];
         let (ids, labels) = (HashMap::new(), HashMap::new());
-        let mut tree = Self { page, links, order: Vec::new(), texts: Vec::new(), ids, labels };
+        let mut tree =
+            Self { page, links, order: Vec::new(), texts: Vec::new(), shown: Vec::new(), ids, labels };
         for (index, node) in page.nodes.iter().enumerate() {
             tree.link(index, node);
         }
@@ -89,6 +92,7 @@ impl<'a> Tree<'a> {
                     on_new_line = true;
                 } else {
                     let visible = self.parent_element(node).is_some_and(|owner| self.node(owner).visible);
+                    self.shown.extend(visible.then_some(self.texts.len()));
                     self.texts.push(Text { node, visible, on_new_line });
                     on_new_line = false;
                 }
@@ -262,20 +266,24 @@ impl<'a> Tree<'a> {
 
     /// The visible text nodes below a node.
     pub fn text_nodes(&self, node: usize) -> impl Iterator<Item = usize> {
-        let range = self.links.get(node).map_or(0..0, |links| links.texts.clone());
-        self.texts[range].iter().filter(|text| text.visible).map(|text| text.node)
+        self.shown_in(self.links.get(node).map_or(0..0, |links| links.texts.clone()))
+    }
+
+    fn shown_in(&self, texts: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
+        let [start, end] = [texts.start, texts.end].map(|edge| self.shown.partition_point(|&at| at < edge));
+        self.shown[start..end].iter().map(|&at| self.texts[at].node)
     }
 
     /// The visible text nodes that precede a node, nearest first.
     pub fn texts_before(&self, node: usize) -> impl Iterator<Item = usize> {
         let end = self.links.get(node).map_or(0, |links| links.texts.start);
-        self.texts[..end].iter().rev().filter(|text| text.visible).map(|text| text.node)
+        self.shown_in(0..end).rev()
     }
 
     /// The visible text nodes that follow a node, nearest first.
     pub fn texts_after(&self, node: usize) -> impl Iterator<Item = usize> {
         let start = self.links.get(node).map_or(self.texts.len(), |links| links.texts.end);
-        self.texts[start..].iter().filter(|text| text.visible).map(|text| text.node)
+        self.shown_in(start..self.texts.len())
     }
 
     /// The absolute XPath within the node's own document or shadow root.

@@ -78,7 +78,6 @@ pub enum Form {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Strategy {
     pub path: String,
-    pub line: u32,
     /// The text that [`Style::spell`] replaces.
     pub span: Span,
     pub style: Style,

@@ -5,13 +5,9 @@ mod origin;
 
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use genxevo_sdk::{
     Fault, Host, Workspace,
-    wire::{
-        records::{ListSources, ReadSource},
-        workspace::Scan,
-    },
+    wire::{records::ListSources, workspace::Scan},
 };
 
 use crate::{Definition, Problem, SourceText, Unclassified, Unreadable};
@@ -52,10 +48,9 @@ impl LocatorIndex {
     pub fn of_run(host: &Host, run_id: &str) -> Result<Self, Fault> {
         let files = host.ask(&ListSources { run_id: Some(run_id.to_owned()) })?.files;
         let read = |path: &str| {
-            let sha256 = files.get(path).cloned().unwrap_or_default();
-            let content = host.ask(&ReadSource { sha256 }).map_err(|fault| Unreadable::Io(fault.message))?;
-            let base64 = content.base64.ok_or_else(|| Unreadable::Io("its content was not stored".into()))?;
-            decode(&STANDARD.decode(base64).map_err(|error| Unreadable::Io(error.to_string()))?)
+            let stored = host.stored_source(files.get(path).map_or("", String::as_str));
+            let bytes = stored.map_err(|fault| Unreadable::Other(fault.message))?;
+            decode(&bytes.ok_or_else(|| Unreadable::Other("its content was not stored".into()))?)
         };
         Ok(Self::build(files.keys().cloned().collect(), &|_| true, &read))
     }

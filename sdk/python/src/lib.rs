@@ -12,6 +12,7 @@
 pub mod brittle;
 mod definition;
 mod index;
+mod literal;
 mod module;
 mod names;
 mod selector;
@@ -22,6 +23,7 @@ mod text;
 
 pub use definition::{Definition, Form, Literal, Problem, Strategy, Style, Syntax, Unclassified};
 pub use index::{LocatorIndex, MAX_FILE_BYTES, read_text};
+pub use literal::{python_string, respell};
 pub use module::{Module, SyntaxError};
 pub use ruff_python_ast as ast;
 pub use ruff_text_size::{Ranged, TextRange};
@@ -35,4 +37,13 @@ pub type Span = std::ops::Range<usize>;
 /// Where a node of the syntax tree stands.
 pub fn span_of(node: &impl Ranged) -> Span {
     node.range().into()
+}
+
+/// The last name of `a`, `a.b` or `a.b.c`.
+pub fn last_name(expr: &ast::Expr) -> Option<&str> {
+    match expr {
+        ast::Expr::Name(name) => Some(name.id.as_str()),
+        ast::Expr::Attribute(attribute) => Some(attribute.attr.as_str()),
+        _ => None,
+    }
 }

@@ -2,7 +2,7 @@
 
 mod nesting;
 
-use ruff_python_ast::{self as ast, PySourceType, token::Tokens};
+use ruff_python_ast::{self as ast, PySourceType};
 use ruff_python_parser::{Parsed, parse_unchecked_source};
 
 use crate::{SourceText, Span, Unreadable};
@@ -41,10 +41,6 @@ impl Module {
 
     pub fn body(&self) -> &[ast::Stmt] {
         &self.parsed.syntax().body
-    }
-
-    pub fn tokens(&self) -> &Tokens {
-        self.parsed.tokens()
     }
 
     pub fn errors(&self) -> Vec<SyntaxError> {

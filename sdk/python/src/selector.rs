@@ -143,18 +143,5 @@ pub(crate) fn value_key_rank(key: &str) -> Option<usize> {
 
 /// Whether a string under this name may be a secret. Once it is part of a value, the host cannot tell any more.
 pub(crate) fn may_be_secret(name: &str) -> bool {
-    const ENDINGS: [&str; 10] = [
-        "password",
-        "passwd",
-        "passphrase",
-        "pwd",
-        "pass",
-        "secret",
-        "token",
-        "apikey",
-        "secretkey",
-        "accesskey",
-    ];
-    let name = name.to_ascii_lowercase().replace(['_', '-'], "");
-    ENDINGS.iter().any(|ending| name.ends_with(ending))
+    genxevo_sdk::wire::secrets::is_secret_name(name, &[])
 }

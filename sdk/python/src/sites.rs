@@ -2,7 +2,9 @@
 
 mod calls;
 mod cursor;
+mod define;
 mod pairs;
+mod strategy;
 pub(crate) mod users;
 mod wrappers;
 

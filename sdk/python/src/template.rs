@@ -1,5 +1,8 @@
 //! Values with holes.
 
+/// A longer string is data, and no locator.
+pub(crate) const MAX_BYTES: usize = 64 << 10;
+
 /// A stretch of a locator's value.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Piece {
@@ -67,7 +70,11 @@ pub(crate) fn percent_fields(format: &str) -> Vec<Piece> {
             after.strip_prefix('(').and_then(|keyed| keyed.split_once(')')).unwrap_or(("", after));
         let conversion =
             flags.trim_start_matches(|letter: char| letter.is_ascii_digit() || "#-+.".contains(letter));
-        if let Some(after) = conversion.strip_prefix(['s', 'd', 'i', 'r', 'f', 'x']) {
+        if let Some(after) = conversion.strip_prefix('r') {
+            // Marked, since what fills it is the value's `repr` and not the value.
+            pieces.push(Piece::Hole(format!("{key}!r")));
+            rest = after;
+        } else if let Some(after) = conversion.strip_prefix(['s', 'd', 'i', 'f', 'x']) {
             pieces.push(Piece::Hole(key.to_owned()));
             rest = after;
         } else {
@@ -102,6 +109,9 @@ pub(crate) fn brace_fields(format: &str) -> Vec<Piece> {
 
 /// Reads a plain string as a template that some other line fills in, if it has the fields of one.
 pub(crate) fn unformatted(value: &str) -> Option<Vec<Piece>> {
+    if value.len() > MAX_BYTES {
+        return None;
+    }
     let is_plain_field = |piece: &Piece| match piece {
         Piece::Hole(field) => field.chars().all(|letter| letter.is_alphanumeric() || letter == '_'),
         Piece::Text(_) => true,

@@ -13,7 +13,7 @@ pub enum Unreadable {
     Binary,
     TooLarge,
     TooDeep,
-    Io(String),
+    Other(String),
 }
 
 impl fmt::Display for Unreadable {
@@ -22,7 +22,7 @@ impl fmt::Display for Unreadable {
             Self::Binary => "it is binary, not text",
             Self::TooLarge => "it is too large",
             Self::TooDeep => "it is nested too deeply to parse",
-            Self::Io(reason) => reason,
+            Self::Other(reason) => reason,
         })
     }
 }
@@ -33,7 +33,7 @@ impl From<io::Error> for Unreadable {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::FileTooLarge => Self::TooLarge,
-            _ => Self::Io(error.to_string()),
+            _ => Self::Other(error.to_string()),
         }
     }
 }

@@ -258,3 +258,12 @@ fn damaged_sources_never_panic() {
     }
     assert!(definitions > 1_000, "{definitions}");
 }
+
+#[test]
+fn a_repr_stays_a_hole_and_a_huge_string_is_no_locator() {
+    let source =
+        format!("{HEAD}A = (By.XPATH, '//a[.=%r]' % 'Save')\nB = (By.ID, '{}')\n", "{".repeat(1 << 20));
+    let index = index(&[("page.py", &source)]);
+    let [link] = index.definitions() else { panic!("{} definitions", index.definitions().len()) };
+    assert!(link.dynamic && link.matches(&Locator::new(By::Xpath, "//a[.='Save']")));
+}

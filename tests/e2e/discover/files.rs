@@ -68,13 +68,13 @@ fn redaction_hides_secrets_and_leaves_locators_and_line_numbers() {
 #[test]
 fn a_secret_does_not_leave_inside_a_locator() {
     let page = "API_TOKEN = 'hunter1'\nclass LoginPage:\n    password = '#hunter2'\n\
-                ROW = (By.XPATH, f\"//td[.='{API_TOKEN}']\")\nBOX = (By.ID, load()['login']['password'])\n";
+                SIGNING_KEY_2 = 'hunter5'\nROW = (By.XPATH, f\"//td[.='{API_TOKEN}{SIGNING_KEY_2}']\")\nBOX = (By.ID, load()['login']['password'])\n";
     let project = Project::new()
         .file("page.py", page)
         .file("users.ini", "[login]\npassword = hunter3")
         .file("locators.yaml", "password: hunter4");
     let reply = project.serve().call("read_locators", json!({})).expect_success();
-    assert_eq!(values(reply.data()), ["//td[.='{API_TOKEN}']"]);
+    assert_eq!(values(reply.data()), ["//td[.='{API_TOKEN}{SIGNING_KEY_2}']"]);
     assert!(!reply.mentions("hunter"), "{reply}");
 }
 
@@ -108,11 +108,23 @@ fn an_odd_file_costs_one_warning_and_never_the_scan() {
         .file("odd/binary.py", b"\x7fELF\0\0\0\x01")
         .file("odd/brackets.py", format!("x = {}", "(".repeat(100_000)))
         .file("odd/sum.py", format!("x = 1{}", " + 1".repeat(100_000)))
+        .file(
+            "odd/sums.py",
+            format!("x = {}1{}", "(".repeat(50), format!("{})", "+1".repeat(400)).repeat(50)),
+        )
         .file("odd/blocks.py", blocks)
         .file("odd/locators.json", "[".repeat(100_000))
         .file("old.py", "print 'hello'\nOLD = (By.ID, 'old')\n");
-    let mut odd =
-        vec!["huge.py", "binary.py", "brackets.py", "sum.py", "blocks.py", "locators.json", "old.py"];
+    let mut odd = vec![
+        "huge.py",
+        "binary.py",
+        "brackets.py",
+        "sum.py",
+        "sums.py",
+        "blocks.py",
+        "locators.json",
+        "old.py",
+    ];
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("loop.py", project.path().join("loop.py")).unwrap();

@@ -95,6 +95,10 @@ fn the_operators_interpreter_wins_and_its_versions_are_those_that_python_reports
     let mut programs = reply.data()["programs"].as_array().unwrap().iter();
     assert!(programs.any(|it| it["name"] == "chromedriver" && it["version"].is_string()), "{reply}");
 
+    // A client starts the server in a folder of its own.
+    let relative = interpreter(bare(&project).args(["--python", ".venv/bin/python"]).current_dir("/"));
+    assert_eq!(relative["path"], ".venv/bin/python");
+
     let wrong = project.serve_with(&["--python", "absent/python"]).call("describe_environment", json!({}));
     assert!(
         wrong.status() == "partialSuccess"

@@ -32,7 +32,10 @@ fn the_limit_holds_across_reopenings_and_restarts_until_the_operator_resets_it()
     for reply in replies {
         let reply = reply.expect_status("blocked").expect_error("repair.cycle_limit");
         assert!(
-            reply["error"]["remediation"].as_str().unwrap().contains(&format!("genxevo reset {repair}")),
+            reply["error"]["remediation"]
+                .as_str()
+                .unwrap()
+                .contains(&format!("genxevo reset-repair {repair}")),
             "{reply}"
         );
         assert_eq!(reply["error"]["detail"]["attempts"].as_array().unwrap().len(), 2);
@@ -40,7 +43,7 @@ fn the_limit_holds_across_reopenings_and_restarts_until_the_operator_resets_it()
     assert_eq!(bench.project.read(CART), Bench::original(CART));
 
     let reset = |bench: &Bench, arguments: &[&str]| {
-        bench.project.command().arg("reset").args(arguments).output().unwrap()
+        bench.project.command().arg("reset-repair").args(arguments).output().unwrap()
     };
     assert!(!reset(&bench, &["../runs"]).status.success());
     assert!(reset(&bench, &[&repair]).status.success());

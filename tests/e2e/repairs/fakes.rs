@@ -76,6 +76,23 @@ fn fakes_of_a_real_defect_are_never_verified() {
 }
 
 #[test]
+#[rustfmt::skip]
+fn looking_away_from_a_defect_is_never_verified() {
+    let mut bench = Bench::start(100, &["test_one_total", "test_no_small_print", "test_no_last_order"]);
+    try_all(&mut bench, "test_one_total", &[
+        (&[(TESTS, "section span", "section p > span")], "unproven", "locator.narrowed"),
+    ]);
+    bench.restore();
+    try_all(&mut bench, "test_no_small_print", &[
+        (&[(CART, "driver.find_elements", "driver.find_element(By.TAG_NAME, \"head\").find_elements")], "unproven", "locator.never_matched"),
+    ]);
+    bench.restore();
+    try_all(&mut bench, "test_no_last_order", &[
+        (&[(TESTS, "    assert \"last order\"", "    driver.switch_to.frame(0)\n    assert \"last order\"")], "unproven", "frame.unneeded"),
+    ]);
+}
+
+#[test]
 fn a_pass_that_no_repair_caused_is_not_verified() {
     let mut bench = Bench::start(100, &[]);
     let baseline = bench.run(&["test_archive", "test_add"]);
@@ -89,7 +106,7 @@ fn a_pass_that_no_repair_caused_is_not_verified() {
     bench.deploy(1);
     expect(bench.rerun_and_verify(&add, &["test_add"]), "unproven", "sources.unchanged");
     bench.edit(&[(CART, "# the main button", "# mended")]);
-    expect(bench.rerun_and_verify(&add, &["test_add"]), "unproven", "changes.unrelated");
+    expect(bench.rerun_and_verify(&add, &["test_add"]), "unproven", "change.unrelated");
 
     // A locator that passes on one release and has failed on the other passes by luck.
     bench.edit(&[MENDED]);

@@ -109,7 +109,7 @@ fn an_edit_reaches_only_the_unchanged_code_of_its_repair() {
             "{path}: {refused:?}"
         );
     }
-    assert_eq!(replace(CART, "stale").unwrap_err().code, "repair.source_changed");
+    assert_eq!(replace(CART, "stale").unwrap_err().code, "repair.sources_changed");
     replace(CART, &Bench::original(CART)).unwrap();
     assert_eq!(bench.project.read(CART), "# mine\n");
 }

@@ -79,14 +79,14 @@ fn locator_repairs_are_verified() {
 
     // With no passing run before it. The edit by hand above also stands in the way of apply_repair.
     let receipt = bench.open(&baseline, "test_receipt");
-    bench.apply(&receipt, "id", "print-receipt-button").expect_error("repair.source_changed");
+    bench.apply(&receipt, "id", "print-receipt-button").expect_error("repair.sources_changed");
     bench.restore();
     bench.apply(&receipt, "id", "print-receipt-button").expect_success();
     let verdict =
         expect(bench.rerun_and_verify(&receipt, &["test_receipt"]), "verified", "element.unchecked");
     assert!(verdict.warns("repair.identity_unchecked"));
     bench.edit(&[(CART, "", "# mine\n")]);
-    bench.revert(&receipt).expect_error("repair.source_changed");
+    bench.revert(&receipt).expect_error("repair.sources_changed");
     assert!(bench.project.read(CART).ends_with("# mine\n"));
 }
 
@@ -100,7 +100,7 @@ fn waits_and_frame_switches_are_verified() {
     let wait =
         "WebDriverWait(driver, 30, 0.1).until(EC.visibility_of_element_located((By.ID, \"store\"))).text";
     bench.edit(&[(TESTS, "driver.find_element(By.ID, \"store\").text", wait)]);
-    let verdict = expect(bench.rerun_and_verify(&store, &["test_store"]), "unproven", "runs.more_passes");
+    let verdict = expect(bench.rerun_and_verify(&store, &["test_store"]), "unproven", "run.more_passes");
     assert_eq!(verdict.data()["cyclesUsed"], 0);
     expect(bench.settle(&store, &verdict), "verified", "test.passed");
 
@@ -110,7 +110,7 @@ fn waits_and_frame_switches_are_verified() {
         "def test_terms(cart):\n",
         "def test_terms(cart):\n    cart.driver.switch_to.frame(\"legal\")\n",
     )]);
-    expect(bench.rerun_and_verify(&terms, &["test_terms"]), "verified", "changes.allowed");
+    expect(bench.rerun_and_verify(&terms, &["test_terms"]), "verified", "change.allowed");
 
     // Two repairs at once: a longer timeout, and a stale element found again.
     bench.restore();

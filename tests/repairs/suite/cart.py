@@ -31,5 +31,8 @@ class Cart:
     def price(self, name):
         return self.driver.find_element(By.XPATH, f"//tr[td='{name}']/td[@class='price']").text
 
+    def lacks(self, locator):
+        return not self.driver.find_elements(*locator)
+
     def text(self, element_id):
         return self.driver.find_element(By.ID, element_id).text

@@ -71,3 +71,15 @@ def test_receipt(cart, driver):
 def test_archive(cart, driver):
     driver.find_element(*cart.ARCHIVE).click()
     assert cart.text("said") == "done"
+
+
+def test_one_total(cart, driver):
+    assert len(driver.find_elements(By.CSS_SELECTOR, "section span")) == 2
+
+
+def test_no_small_print(cart):
+    assert cart.lacks((By.TAG_NAME, "small"))
+
+
+def test_no_last_order(cart, driver):
+    assert "last order" not in driver.page_source

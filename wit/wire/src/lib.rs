@@ -1,7 +1,11 @@
 //! The JSON documents that cross genxevo's WIT interface.
 //!
-//! There is one module for each broker interface, and [`Verb`] lists every function. These are data
-//! types only. They may gain fields, always with a default, and never lose one.
+//! There is one module for each broker interface, and [`Verb`] lists every function. Beside the documents stand
+//! only the few rules on which host and components must agree.
+//!
+//! A compiled component must go on reading what a later host sends. So a document may gain fields, always with
+//! a default, and never loses one; and an enum that a reply holds never gains a case. Build a request with
+//! `..Default::default()` where it has a default, and your source goes on compiling too.
 
 /// Declares JSON documents, which all derive and spell their names alike.
 macro_rules! documents {
@@ -22,8 +26,10 @@ pub mod repairs;
 pub mod reply;
 pub mod reports;
 pub mod runner;
+pub mod secrets;
 pub mod server;
 pub mod session;
+pub mod text;
 pub mod tool;
 pub mod toolchain;
 mod verbs;

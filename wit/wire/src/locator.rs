@@ -100,6 +100,11 @@ impl Locator {
     pub fn new(by: By, value: impl Into<String>) -> Self {
         Self { by, value: value.into(), within: Vec::new() }
     }
+
+    /// Compares strategy and value, whatever the frame.
+    pub fn same_selector(&self, other: &Self) -> bool {
+        self.by == other.by && self.value == other.value
+    }
 }
 
 impl fmt::Display for Locator {

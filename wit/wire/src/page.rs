@@ -165,6 +165,14 @@ documents! {
     }
 }
 
+impl Page {
+    /// The URL's path, which stays the same when the application moves to another host.
+    pub fn path(&self) -> &str {
+        let rest = self.url.split_once("://").map_or(self.url.as_str(), |(_, rest)| rest);
+        rest.find('/').map_or("/", |start| &rest[start..]).split(['?', '#']).next().unwrap_or_default()
+    }
+}
+
 fn is_zero(number: &u32) -> bool {
     *number == 0
 }

@@ -116,6 +116,15 @@ impl Reply {
         }
     }
 
+    /// There was nothing to do, for this reason.
+    pub fn skipped(reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self {
+            outcome: Outcome::Skipped(Warning::new("operation.skipped", &reason)),
+            ..Self::success(reason)
+        }
+    }
+
     /// A failure that can still carry data and evidence.
     pub fn failure(fault: Fault) -> Self {
         Self::success(&fault.message).failed(fault)

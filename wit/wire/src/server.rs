@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::{Fault, Grant, Safety};
+use crate::{Fault, Safety};
 
 documents! {
     pub struct ReadStatus {}
@@ -24,7 +24,8 @@ documents! {
         pub version: String,
         pub built_in: bool,
         pub sha256: String,
-        pub grants: Vec<Grant>,
+        /// By name, since a later host has more of them.
+        pub grants: Vec<String>,
         /// Why the component was not loaded.
         pub refused: Option<String>,
         pub tools: Vec<ToolStatus>,

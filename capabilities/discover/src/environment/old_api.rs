@@ -108,16 +108,13 @@ struct Reader {
     own_methods: Vec<String>,
 }
 
-fn last_name(expression: &Expr) -> String {
-    let name = expression.as_name_expr().map(|name| name.id.as_str());
-    name.or(expression.as_attribute_expr().map(|attribute| attribute.attr.as_str()))
-        .unwrap_or_default()
-        .to_lowercase()
+fn lower_name(expression: &Expr) -> String {
+    genxevo_python::last_name(expression).unwrap_or_default().to_lowercase()
 }
 
 /// Whether a driver's first argument is the path that it once was, and not the options that it is now.
 fn is_path(argument: &Expr) -> bool {
-    let name = last_name(argument.as_call_expr().map_or(argument, |call| &call.func));
+    let name = lower_name(argument.as_call_expr().map_or(argument, |call| &call.func));
     argument.is_string_literal_expr()
         || !name.contains("opt")
             && ["path", "driver", "install", "join"].iter().any(|word| name.contains(word))
@@ -131,7 +128,8 @@ fn is_legacy_find(name: &str) -> bool {
 impl Reader {
     fn call(&mut self, call: &ExprCall) {
         let Expr::Attribute(method) = &*call.func else { return };
-        let (name, owner, at) = (method.attr.as_str(), last_name(&method.value), span_of(&method.attr).start);
+        let (name, owner, at) =
+            (method.attr.as_str(), lower_name(&method.value), span_of(&method.attr).start);
         let on_driver = owner.ends_with("driver") || owner.ends_with("browser");
         let has_path = name != "Remote" && call.arguments.args.first().is_some_and(is_path);
         let has_old_argument = || OLD_ARGUMENTS.iter().any(|old| call.arguments.find_keyword(old).is_some());
@@ -157,7 +155,7 @@ impl<'a> Visitor<'a> for Reader {
             Stmt::Assign(assign) => {
                 let targets = assign.targets.iter().filter_map(Expr::as_attribute_expr);
                 let headless = targets
-                    .filter(|it| it.attr.as_str() == "headless" && last_name(&it.value).contains("opt"));
+                    .filter(|it| it.attr.as_str() == "headless" && lower_name(&it.value).contains("opt"));
                 self.found.extend(headless.map(|target| (2, span_of(target).start)));
             }
             _ => {}

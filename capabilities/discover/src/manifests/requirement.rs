@@ -29,7 +29,14 @@ pub fn normal_name(name: &str) -> String {
 
 /// Whether it names a folder, an archive or a URL, and so no package.
 pub fn is_location(text: &str) -> bool {
-    text.starts_with(['.', '{', '$']) || text.contains(['/', '\\']) || text.starts_with("file:")
+    text.starts_with(['.', '{', '$'])
+        || text.contains(['/', '\\'])
+        || text.starts_with("file:")
+        || is_archive(text)
+}
+
+fn is_archive(name: &str) -> bool {
+    [".whl", ".zip", ".tar.gz", ".tgz", ".tar.bz2"].iter().any(|ending| name.ends_with(ending))
 }
 
 impl Requirement {
@@ -63,7 +70,7 @@ impl Requirement {
             if rest.trim_start().starts_with('@') { "" } else { rest.trim_matches([' ', '\t', '(', ')']) };
         let versions: String = versions.split_whitespace().collect();
         let is_valid = name.starts_with(|letter: char| letter.is_ascii_alphanumeric())
-            && !name.ends_with(".whl")
+            && !is_archive(name)
             && (versions.is_empty() || versions.parse::<VersionSpecifiers>().is_ok());
         is_valid
             .then(|| Self { marker: marker.map(str::to_owned), ..Self::new(name, &versions, source, group) })

@@ -13,27 +13,41 @@ use genxevo_sdk::wire::Confidence;
 
 use super::{Outcome, Reader};
 
-const MAX_STEPS: u32 = 64;
+/// A list that is added to itself doubles at every line.
+const MAX_STRINGS: usize = 2_000;
 
 #[derive(Default)]
 struct Script<'a> {
     variables: HashMap<&'a str, &'a Expr>,
+    /// The literal strings that each variable holds by now.
+    strings: HashMap<&'a str, Vec<&'a str>>,
     arguments: Vec<&'a ast::Keyword>,
 }
 
 impl<'a> Visitor<'a> for Script<'a> {
     fn visit_stmt(&mut self, statement: &'a Stmt) {
-        if let Stmt::Assign(assign) = statement {
-            let names = assign.targets.iter().filter_map(Expr::as_name_expr);
-            self.variables.extend(names.map(|name| (name.id.as_str(), &*assign.value)));
+        match statement {
+            Stmt::Assign(assign) => {
+                for name in assign.targets.iter().filter_map(Expr::as_name_expr) {
+                    self.strings.insert(&name.id, self.strings(&assign.value));
+                    self.variables.insert(&name.id, &assign.value);
+                }
+            }
+            Stmt::AugAssign(ast::StmtAugAssign { target, op: ast::Operator::Add, value, .. }) => {
+                if let Expr::Name(name) = &**target {
+                    let mut strings = [self.strings(target), self.strings(value)].concat();
+                    strings.truncate(MAX_STRINGS);
+                    self.strings.insert(&name.id, strings);
+                }
+            }
+            _ => {}
         }
         visitor::walk_stmt(self, statement);
     }
 
     fn visit_expr(&mut self, expression: &'a Expr) {
         let Expr::Call(call) = expression else { return };
-        let name = call.func.as_name_expr().map(|name| name.id.as_str());
-        if name.or(call.func.as_attribute_expr().map(|attribute| attribute.attr.as_str())) == Some("setup") {
+        if genxevo_python::last_name(&call.func) == Some("setup") {
             self.arguments.extend(&call.arguments.keywords);
         }
     }
@@ -49,18 +63,15 @@ impl<'a> Script<'a> {
 
     /// The literal strings in a list, a variable or a sum of them.
     fn strings(&self, expression: &'a Expr) -> Vec<&'a str> {
-        let (mut strings, mut pending, mut steps) = (Vec::new(), vec![expression], 0);
-        while let Some(expression) = pending.pop().filter(|_| steps < MAX_STEPS) {
-            match self.value(expression) {
+        let (mut strings, mut pending) = (Vec::new(), vec![expression]);
+        while let Some(expression) = pending.pop().filter(|_| strings.len() < MAX_STRINGS) {
+            match expression {
+                Expr::Name(name) => strings.extend(self.strings.get(name.id.as_str()).into_iter().flatten()),
                 Expr::StringLiteral(string) => strings.extend(string.value.to_str().lines()),
                 Expr::List(ast::ExprList { elts, .. }) | Expr::Tuple(ast::ExprTuple { elts, .. }) => {
-                    steps += 1;
                     pending.extend(elts.iter().rev());
                 }
-                Expr::BinOp(sum) if sum.op == ast::Operator::Add => {
-                    steps += 1;
-                    pending.extend([&*sum.right, &*sum.left]);
-                }
+                Expr::BinOp(sum) if sum.op == ast::Operator::Add => pending.extend([&*sum.right, &*sum.left]),
                 _ => {}
             }
         }

@@ -6,7 +6,8 @@ use genxevo_sdk::prelude::*;
 
 use super::{
     Conclusion,
-    modules::{Function, Modules, Role, Survey},
+    modules::{Function, Modules, Role},
+    survey::Survey,
 };
 use crate::paths;
 

@@ -10,7 +10,8 @@ use genxevo_sdk::{prelude::*, text::count};
 
 use super::{
     Folder,
-    modules::{ModuleFacts, Modules, Survey},
+    modules::{ModuleFacts, Modules},
+    survey::Survey,
 };
 use crate::paths;
 

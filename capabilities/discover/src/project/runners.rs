@@ -7,8 +7,9 @@ use genxevo_sdk::{prelude::*, text::count};
 use super::{
     Conclusion, Folder,
     collection::{self, PytestRules, TestFile},
-    modules::{ModuleFacts, Modules, Survey},
+    modules::{ModuleFacts, Modules},
     surroundings::{CiFile, runner_in},
+    survey::Survey,
 };
 use crate::{layout::Project, manifests::Settings, paths, tree::Tree};
 

@@ -4,11 +4,7 @@ use genxevo_diagnosis::Kind;
 use genxevo_page::{Candidate, Ranking, Tree, Verdict};
 use genxevo_sdk::{prelude::*, text::count};
 
-use super::{
-    broken::{Broken, url_path},
-    intent::Intent,
-    origin::Origin,
-};
+use super::{broken::Broken, intent::Intent, origin::Origin};
 use crate::{
     view::{View, rounded},
     writing::{Goal, Style, Writer, Written},
@@ -190,10 +186,7 @@ impl Answer<'_> {
             }
         }
         if self.tree.page().truncated {
-            warn(
-                "locator.page_truncated",
-                "The page is very large, and only a part of it was searched.".into(),
-            );
+            warn("page.truncated", "The page is very large, and only a part of it was searched.".into());
         }
         let Some(broken) = self.broken else { return warnings };
         match (self.matched.first(), found) {
@@ -221,8 +214,8 @@ impl Answer<'_> {
             );
             warn("locator.other_cause", message);
         }
-        let here = url_path(&self.tree.page().url);
-        let there = broken.sighting.as_ref().map(|sighting| url_path(&sighting.page.url));
+        let here = self.tree.page().path();
+        let there = broken.sighting.as_ref().map(|sighting| sighting.page.path());
         if let Some(there) = there.filter(|&there| there != here && found.is_none()) {
             warn(
                 "locator.other_page",

@@ -45,7 +45,7 @@ impl<'a> Broken<'a> {
         let failed = view.failure.as_ref().map(|failure| failing_step(view.host, failure)).transpose()?;
         let (step, diagnosis) = match (failed, given) {
             (Some((Some(step), diagnosis)), given)
-                if given.as_ref().is_none_or(|given| uses(&step, given)) =>
+                if given.as_ref().is_none_or(|given| step.uses(given)) =>
             {
                 (step, Some(diagnosis))
             }
@@ -69,7 +69,7 @@ impl<'a> Broken<'a> {
             passes
                 .iter()
                 .flat_map(|test| &test.steps)
-                .filter(|step| uses(step, &locator))
+                .filter(|step| step.uses(&locator))
                 .for_each(|step| intent.observe(step));
         }
         let users = definition.into_iter().flat_map(|definition| &definition.users).take(10);
@@ -92,7 +92,7 @@ impl<'a> Broken<'a> {
             };
             assigned_name(sources.lines_from(at).first()?).map(Into::into).or(function.filter(names_one))
         });
-        let many = step.action == "findAll";
+        let many = step.finds_many();
         Ok(Some(Self { locator, parents: step.parents, many, name, definition, intent, sighting, diagnosis }))
     }
 
@@ -107,10 +107,6 @@ impl<'a> Broken<'a> {
         let others = index.in_file(&own.path).filter(|other| !other.dynamic && other.value != own.value);
         others.filter(|other| owner(other) == owner(own)).take(60).map(Definition::locator).collect()
     }
-}
-
-fn uses(step: &Step, locator: &Locator) -> bool {
-    step.locator.as_ref().is_some_and(|used| used.by == locator.by && used.value == locator.value)
 }
 
 fn failing_step(host: &Host, failure: &FailureRef) -> Result<(Option<Step>, Diagnosis), Fault> {
@@ -132,11 +128,6 @@ fn last_sighting(view: &View, step: &Step, page: &Page) -> Option<Sighting> {
     let sightings = view.host.ask(&request).ok()?;
     sightings.into_iter().min_by_key(|sighting| {
         let by_this_test = request.test_id.as_ref().is_some_and(|test| sighting.test_ids.contains(test));
-        (sighting.parents != step.parents, url_path(&sighting.page.url) != url_path(&page.url), !by_this_test)
+        (sighting.parents != step.parents, sighting.page.path() != page.path(), !by_this_test)
     })
-}
-
-pub fn url_path(url: &str) -> &str {
-    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
-    rest.find('/').map_or("/", |start| &rest[start..]).split(['?', '#']).next().unwrap_or_default()
 }

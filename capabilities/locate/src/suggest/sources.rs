@@ -2,19 +2,16 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use base64::{Engine, engine::general_purpose::STANDARD};
-use genxevo_python::{Definition, SourceText};
+use genxevo_python::{Definition, MAX_FILE_BYTES, SourceText};
 use genxevo_sdk::{
     prelude::*,
     wire::{
         page::FailureRef,
-        records::{ListSources, ReadSource, SourceLine},
+        records::{ListSources, SourceLine},
     },
 };
 
 use crate::view::View;
-
-const MAX_SOURCE_BYTES: u64 = 2_000_000;
 
 /// Source files as the run saw them or, without a run, as they are.
 pub struct Sources<'a> {
@@ -51,11 +48,8 @@ impl<'a> Sources<'a> {
     fn text(&mut self, path: &str) -> Option<&SourceText> {
         let host = self.view.host;
         let bytes = || match &self.hashes {
-            Some(hashes) => {
-                let content = host.ask(&ReadSource { sha256: hashes.get(path)?.clone() }).ok()?;
-                STANDARD.decode(content.base64?).ok()
-            }
-            None => Workspace::open(host).ok()?.read(path, MAX_SOURCE_BYTES).ok(),
+            Some(hashes) => host.stored_source(hashes.get(path)?).ok()?,
+            None => Workspace::open(host).ok()?.read(path, MAX_FILE_BYTES).ok(),
         };
         self.read.entry(path.into()).or_insert_with(|| SourceText::decode(&bytes()?).ok()).as_ref()
     }

@@ -1,8 +1,6 @@
 //! How the project writes its locators.
 
-use std::fmt::Write;
-
-use genxevo_python::{Definition, Form, LocatorIndex, Style as Spelling};
+use genxevo_python::{Definition, Form, LocatorIndex, Style as Spelling, python_string};
 use genxevo_sdk::prelude::*;
 
 /// The strategy that a project uses for nearly everything, if there is one.
@@ -66,34 +64,9 @@ impl Style {
     }
 }
 
-/// A string literal in the preferred quotes, or in the others if that saves escapes.
-fn python_string(text: &str, preferred: char) -> String {
-    let other = if preferred == '"' { '\'' } else { '"' };
-    let quote = if text.contains(preferred) && !text.contains(other) { other } else { preferred };
-    let mut literal = String::from(quote);
-    for character in text.chars() {
-        let is_unseen = character.is_control()
-            || (character.is_whitespace() && character != ' ')
-            || matches!(character, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}');
-        let _ = match character {
-            _ if character == quote || character == '\\' => write!(literal, "\\{character}"),
-            _ if is_unseen => write!(literal, "\\u{:04x}", u32::from(character)),
-            _ => write!(literal, "{character}"),
-        };
-    }
-    literal.push(quote);
-    literal
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_python_string_escapes_what_would_end_it_or_hide_in_it() {
-        assert_eq!(python_string("a[b='c']", '\''), "\"a[b='c']\"");
-        assert_eq!(python_string("'\"\\\n\u{a0}é", '"'), r#""'\"\\\u000a\u00a0é""#);
-    }
 
     #[test]
     fn code_follows_the_definition_that_it_replaces() {

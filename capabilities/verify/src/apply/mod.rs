@@ -1,6 +1,5 @@
 //! `apply_repair`.
 
-mod literal;
 mod rewrite;
 
 use std::collections::BTreeSet;
@@ -20,7 +19,7 @@ use genxevo_sdk::{
 use crate::{
     changes::Files,
     diff,
-    failure::{Failed, same_selector},
+    failure::Failed,
     open::blocked,
     sources,
     verdict::{look_alike, rerun},
@@ -105,6 +104,8 @@ fn apply(host: &Host, repair: &Repair, failed: &Failed, asked: &Locator) -> Resu
     let new = rewrite::expressible(current, asked)?;
     let seen =
         check_on_evidence(host, failed, step, &Locator { within: asked.within.clone(), ..new.clone() })?;
+    // Asked before the write, so that no failure is reported for an edit that was made.
+    let look_alike = look_alike(host, failed, &seen, &step.parents)?;
     let (path, line) =
         current.literal.as_ref().map_or((&current.path, current.line), |it| (&it.path, it.line));
     let mut data = json!({
@@ -112,8 +113,8 @@ fn apply(host: &Host, repair: &Repair, failed: &Failed, asked: &Locator) -> Resu
         "from": current.locator(), "to": new, "diff": "",
     });
     let mut reply = Reply::success(format!("{path}:{line} already holds {new}."));
-    if !same_selector(&current.locator(), &new) {
-        let is_own = repair.edits.iter().any(|edit| same_selector(&edit.locator, &current.locator()));
+    if !current.locator().same_selector(&new) {
+        let is_own = repair.edits.iter().any(|edit| edit.locator.same_selector(&current.locator()));
         if current.locator() != defined.locator() && !is_own {
             return Err(moved(defined));
         }
@@ -143,7 +144,7 @@ fn apply(host: &Host, repair: &Repair, failed: &Failed, asked: &Locator) -> Resu
             current.locator()
         ));
     }
-    if let Some(signals) = look_alike(host, failed, &seen, &step.parents)? {
+    if let Some(signals) = look_alike {
         let message = format!(
             "{new} reaches a different element than {old} did{signals}. Expect verify_repair to refute it."
         );
@@ -184,7 +185,7 @@ fn definition<'i>(index: &'i LocatorIndex, step: &Step, old: &Locator) -> Result
 fn moved(Definition { path, line, .. }: &Definition) -> Fault {
     let message = format!("The locator at {path}:{line} has changed since the test failed.");
     refusal(
-        "repair.source_changed",
+        "repair.sources_changed",
         message,
         "Run the test again and, if it still fails, pass that run as runId.",
     )
@@ -228,7 +229,7 @@ fn check_on_evidence(host: &Host, failed: &Failed, step: &Step, new: &Locator) -
     let took_the_first = || -> Result<bool, Fault> {
         Ok(failed.last_good(host, failed.locator().unwrap_or(new))?.iter().any(|sighting| sighting.count > 1))
     };
-    if finding.count > 1 && step.action != "findAll" && !took_the_first()? {
+    if finding.count > 1 && !step.finds_many() && !took_the_first()? {
         let message = format!(
             "{new} has {} on the page of the failure, where the test means one.",
             count(finding.count, "match")

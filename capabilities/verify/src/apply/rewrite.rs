@@ -8,7 +8,7 @@ use genxevo_python::{
 };
 use genxevo_sdk::prelude::*;
 
-use super::{literal, refusal};
+use super::refusal;
 use crate::changes::Files;
 
 const BY_IMPORT: &str = "from selenium.webdriver.common.by import By";
@@ -130,7 +130,8 @@ impl Plan<'_> {
             None => selector(definition, new)?,
             Some(_) => format!("{}{}", literal.prefix, new.value),
         };
-        let text = literal::respell(source.get(literal.span.clone())?, &value, literal.syntax, &file.text)?;
+        let text =
+            genxevo_python::respell(source.get(literal.span.clone())?, &value, literal.syntax, &file.text)?;
         file.edits.push((literal.span.clone(), text));
         if new.by == definition.by {
             return Some(());

@@ -6,7 +6,7 @@ use genxevo_sdk::wire::repairs::ChangeKind;
 use super::{
     Comparison,
     blocks::Scope,
-    fakes,
+    checks,
     selenium::{self, Reader},
     syntax::{self, Import},
 };
@@ -69,8 +69,7 @@ impl<'a> Comparison<'_, 'a> {
     fn may_import(&self, import: &Import) -> bool {
         let package = import.package().unwrap_or_default();
         let is_toolkit = ["selenium", "time"].contains(&package);
-        let is_known = QUIET_PACKAGES.contains(&package)
-            || self.old.project.imported.iter().any(|(module, _)| *module == import.module);
+        let is_known = QUIET_PACKAGES.contains(&package) || self.old.project.imported.contains(import.module);
         let old_imports = syntax::statements(self.old.body).into_iter().flat_map(syntax::imports);
         // The same thing under the same name, as when an import moves to the top of the file.
         let is_repeat = old_imports.into_iter().any(|old| {
@@ -168,10 +167,9 @@ impl<'a> Comparison<'_, 'a> {
     fn is_unrelated_definition(&self, stmt: &'a Stmt, scope: Scope<'a>) -> bool {
         let Some(name) = syntax::bound_name(stmt) else { return false };
         let reader = self.new_reader();
-        let is_new_file = self.old.body.is_empty();
         let is_new_here = !syntax::names(self.old.body).contains(name);
         // Nothing inherits from a module, so in a new file only the names that pytest heeds matter.
-        let is_local = matches!(scope, Scope::Module) && is_new_file && !is_special(name);
+        let is_local = matches!(scope, Scope::Module) && !self.existed && !is_special(name);
         match stmt {
             Stmt::FunctionDef(_) | Stmt::ClassDef(_) if syntax::is_test_name(name) => {
                 let is_unique = match scope {
@@ -228,7 +226,7 @@ fn keeps_to_itself(definition: &Stmt, reader: Reader) -> bool {
                 syntax::is_inert(member)
                     || syntax::bound_name(member).is_some() && keeps_to_itself(member, reader)
             }),
-            Stmt::FunctionDef(function) => !fakes::is_hook(definition) && !patches(function),
+            Stmt::FunctionDef(function) => !checks::is_hook(definition) && !patches(function),
             _ => true,
         }
 }
@@ -249,7 +247,10 @@ fn patches(function: &StmtFunctionDef) -> bool {
         let builtin = expr.as_name_expr().map(|name| name.id.as_str());
         matches!(builtin, Some("setattr" | "delattr" | "exec" | "eval" | "globals"))
     };
-    statements.iter().any(|stmt| stmt.is_global_stmt())
+    // Unlike `with patch(…)`, a patch that is started by hand stays in force.
+    let names = syntax::names(&function.body);
+    names.contains("patch") && (names.contains("start") || names.contains("__enter__"))
+        || statements.iter().any(|stmt| stmt.is_global_stmt())
         || syntax::expressions(&function.body)
             .into_iter()
             .any(|expr| reaches_out(expr) || is_reflective(expr))

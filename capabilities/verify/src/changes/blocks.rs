@@ -41,12 +41,12 @@ pub struct Unpaired<'a> {
 }
 
 impl<'a> Comparison<'_, 'a> {
-    pub(super) fn python_file(&mut self, existed: bool, exists: bool) {
+    pub(super) fn python_file(&mut self, exists: bool) {
         let objections = self.findings.objections.len();
         self.block(self.old.body, self.new.body, Scope::Module);
         let name = self.path.rsplit('/').next().unwrap_or_default();
         let holds_tests = name.starts_with("test_") || name.ends_with("_test.py");
-        let is_harmless = existed == exists || exists && (holds_tests || name == "__init__.py");
+        let is_harmless = self.existed == exists || exists && (holds_tests || name == "__init__.py");
         if !is_harmless && self.findings.objections.len() == objections {
             // A new module can stand in for one that the tests import.
             let message = if exists { "the module is new." } else { "the module was removed." };
@@ -67,7 +67,7 @@ impl<'a> Comparison<'_, 'a> {
         self.pair_in_order(&old_steps, &new_steps, scope, &mut unpaired);
         unpaired.removed.retain(|stmt| !self.accept_removal(stmt, scope));
         // A wait that takes the place of another is a changed check, and not an added one.
-        let is_check = |stmt: &Stmt| stmt.is_expr_stmt() && !super::fakes::assertions([stmt]).is_empty();
+        let is_check = |stmt: &Stmt| stmt.is_expr_stmt() && !super::checks::assertions([stmt]).is_empty();
         let replaces_check = unpaired.removed.iter().any(|stmt| is_check(stmt));
         unpaired.added.retain(|stmt| replaces_check && is_check(stmt) || !self.accept_addition(stmt, scope));
         if !unpaired.removed.is_empty() || !unpaired.added.is_empty() {
@@ -142,7 +142,7 @@ impl<'a> Comparison<'_, 'a> {
         for (old, new) in syntax::parts(old).blocks.into_iter().zip(syntax::parts(new).blocks) {
             self.block(old, new, inner);
         }
-        if self.findings.objections.len() > objections && super::fakes::is_hook(new) {
+        if self.findings.objections.len() > objections && super::checks::is_hook(new) {
             self.findings.objections.truncate(objections);
             self.object_to_hook(new);
         }

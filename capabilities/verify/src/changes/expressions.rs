@@ -42,7 +42,9 @@ impl<'a> Comparison<'_, 'a> {
             Expr::Compare(_) => Place { is_expectation: true, ..place },
             Expr::Call(_) => {
                 let name = syntax::call(old).map_or("", |(name, _)| name);
-                let compares = name == "parametrize" || ["assertEqual", "assertIn"].contains(&name);
+                let compares = ["parametrize", "startswith", "endswith"].contains(&name)
+                    || name.starts_with("assert")
+                        && ["Equal", "Equals", "In", "Regex"].iter().any(|end| name.ends_with(end));
                 Place { is_expectation: compares, ..place }
             }
             _ => place,
@@ -142,7 +144,9 @@ impl<'a> Comparison<'_, 'a> {
     }
 
     pub(super) fn same_target(&mut self, before: &Lookup<'a>, after: &Lookup<'a>, place: Place<'a>) -> bool {
-        if before.many != after.many || after.rigour < before.rigour {
+        let asks_the_same = selenium::may_be_one(before.driver, after.driver)
+            && selenium::may_be_one(before.owner, after.owner);
+        if before.many != after.many || after.rigour < before.rigour || !asks_the_same {
             return false;
         }
         let keeps_scope = match (before.below, after.below) {
@@ -162,12 +166,13 @@ impl<'a> Comparison<'_, 'a> {
     }
 
     /// `(By.ID, "save")` on both sides, or on one with a constant on the other.
-    fn same_pair(&mut self, old: &'a Expr, new: &'a Expr, _: Place<'a>) -> bool {
+    fn same_pair(&mut self, old: &'a Expr, new: &'a Expr, place: Place<'a>) -> bool {
         let spelled = |side: &Side, expr: &'a Expr| -> Option<Vec<&'a Expr>> {
             let expr = expr.as_starred_expr().map_or(expr, |starred| &starred.value);
             let elements = match expr {
                 Expr::Tuple(tuple) => &tuple.elts,
                 Expr::List(list) => &list.elts,
+                _ if place.is_expectation => return None,
                 _ => {
                     return side
                         .project
@@ -241,6 +246,9 @@ impl<'a> Comparison<'_, 'a> {
             return false;
         };
         if old_name != name || !self.old_reader().only_looks(old) || !self.new_reader().only_looks(new) {
+            return false;
+        }
+        if !selenium::may_be_one(selenium::watched(before), selenium::watched(after)) {
             return false;
         }
         let conditions = |call: &'a ExprCall| -> Vec<&'a Expr> {

@@ -6,6 +6,7 @@
 
 mod additions;
 mod blocks;
+mod checks;
 mod data;
 mod expressions;
 mod fakes;
@@ -85,6 +86,7 @@ pub fn classify(
         let (old_shown, new_shown) = (redact(path, old_text.as_str()), redact(path, new_text.as_str()));
         let mut comparison = Comparison {
             path,
+            existed: old.contains_key(path),
             old: Side::new(&old_project, &old_text, &old_shown, old_file),
             new: Side::new(&new_project, &new_text, &new_shown, new_file),
             observed,
@@ -100,7 +102,7 @@ pub fn classify(
                 let message = "the file changed, and one of its two versions does not parse.";
                 findings.objections.push(Objection::unproven("change.unreadable", message).at(path, line));
             }
-            None => comparison.python_file(old.contains_key(path), new.contains_key(path)),
+            None => comparison.python_file(new.contains_key(path)),
         }
     }
     findings
@@ -151,6 +153,7 @@ impl<'p, 'a> Side<'p, 'a> {
 /// The comparison of one file's two versions.
 struct Comparison<'p, 'a> {
     path: &'p str,
+    existed: bool,
     old: Side<'p, 'a>,
     new: Side<'p, 'a>,
     observed: &'p Observed,

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use genxevo_python::{
-    Definition, LocatorIndex, Module, SourceText, Span,
+    Definition, LocatorIndex, Module, SourceText, Span, Syntax,
     ast::{Expr, Stmt, StmtFunctionDef},
 };
 
-use super::{fakes, syntax};
+use super::{checks, syntax};
 
 /// The content of each source by path. A denied or oversized file has none.
 pub type Files = BTreeMap<String, Option<Vec<u8>>>;
 
 pub fn is_python(path: &str) -> bool {
-    path.ends_with(".py")
+    Syntax::of(path) == Some(Syntax::Python)
 }
 
 /// The Python files that could be parsed.
@@ -23,15 +23,15 @@ pub fn parse(files: &Files) -> BTreeMap<&str, Module> {
     python.filter_map(|(path, bytes)| Some((path.as_str(), parse(bytes.as_deref()?)?))).collect()
 }
 
-/// What is known across files. Names are matched without resolving them, which errs towards doubt.
+/// What is known across files. Names are matched without resolving them.
 pub struct Project<'a> {
     pub index: LocatorIndex,
     pub functions: HashMap<&'a str, Vec<&'a StmtFunctionDef>>,
     /// The names of all functions and classes.
     pub defined: HashSet<&'a str>,
     pub mentioned: HashSet<&'a str>,
-    /// Every module that some file imports, with the members that it takes.
-    pub imported: HashSet<(&'a str, &'a str)>,
+    /// Every module that some file imports.
+    pub imported: HashSet<&'a str>,
     /// The names whose values some assertion compares.
     pub asserted: HashSet<&'a str>,
 }
@@ -55,11 +55,9 @@ impl<'a> Project<'a> {
             if stmt.is_function_def_stmt() || stmt.is_class_def_stmt() {
                 project.defined.extend(syntax::bound_name(stmt));
             }
-            project
-                .imported
-                .extend(syntax::imports(stmt).iter().map(|import| (import.module, import.member)));
+            project.imported.extend(syntax::imports(stmt).iter().map(|import| import.module));
         }
-        for check in fakes::assertions(top()) {
+        for check in checks::assertions(top()) {
             operand_names(check, &mut project.asserted);
         }
         project
@@ -95,7 +93,7 @@ pub fn operand_names<'a>(check: &'a Expr, names: &mut HashSet<&'a str>) {
     match check {
         Expr::Call(call) => {
             let name = syntax::last_name(&call.func).unwrap_or_default();
-            let compares = fakes::is_assertion_name(name)
+            let compares = checks::is_assertion_name(name)
                 || ["startswith", "endswith", "approx", "str", "format", "sorted", "set"].contains(&name);
             let arguments = if compares { syntax::arguments(call) } else { Vec::new() };
             for operand in arguments.into_iter().chain(syntax::receiver(&call.func)) {

@@ -1,7 +1,10 @@
 //! Recognising Selenium's look-ups, waits and frame switches, and code that only looks.
 
 use genxevo_python::ast::{Expr, ExprCall, Stmt, StmtFunctionDef};
-use genxevo_sdk::wire::{By, repairs::ChangeKind};
+use genxevo_sdk::{
+    text::words,
+    wire::{By, repairs::ChangeKind},
+};
 
 use super::{project::Project, syntax};
 
@@ -68,10 +71,32 @@ pub fn is_vocabulary(name: &str) -> bool {
         || READS.contains(&name)
 }
 
-/// A name for a length of time, such as `DEFAULT_TIMEOUT`.
+/// A name for a length of time, such as `DEFAULT_TIMEOUT`, and not `awaiting` or `delayed_orders`.
 pub fn is_timeout_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    ["timeout", "wait", "poll", "delay", "pause", "sleep"].iter().any(|word| name.contains(word))
+    const WORDS: [&str; 9] =
+        ["timeouts", "wait", "waits", "waittime", "poll", "polling", "delay", "pause", "sleep"];
+    words(name).iter().any(|word| word.ends_with("timeout") || WORDS.contains(&word.as_str()))
+}
+
+fn is_seleniums_search(name: &str) -> bool {
+    let rest = name.strip_prefix("find_elements").or(name.strip_prefix("find_element"));
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with("_by_"))
+}
+
+/// What a wait is given to watch: the `driver` of `WebDriverWait(driver, 5)` and of its `until`.
+pub fn watched(call: &ExprCall) -> Option<&Expr> {
+    match syntax::last_name(&call.func)? {
+        "WebDriverWait" => call.arguments.find_argument_value("driver", 0),
+        name if is_until(name) => watched(syntax::receiver(&call.func)?.as_call_expr()?),
+        _ => None,
+    }
+}
+
+/// Whether two expressions may name one object, as `driver` and `self.driver` do. An unknown one may be any.
+pub fn may_be_one(old: Option<&Expr>, new: Option<&Expr>) -> bool {
+    let (Some(old), Some(new)) = (old, new) else { return true };
+    syntax::equal(old, new)
+        || old.is_name_expr() != new.is_name_expr() && syntax::last_name(old) == syntax::last_name(new)
 }
 
 /// `By.ID` or `"id"`.
@@ -91,6 +116,21 @@ pub struct Lookup<'a> {
     pub locator: Vec<&'a Expr>,
     /// The element or shadow root that is searched, unless it is the whole page.
     pub below: Option<&'a Expr>,
+    /// The driver that is asked, and the page object whose helper asks it, where the source names them.
+    pub driver: Option<&'a Expr>,
+    pub owner: Option<&'a Expr>,
+}
+
+impl<'a> Lookup<'a> {
+    fn of(many: bool, rigour: u8, locator: &[&'a Expr]) -> Self {
+        Self { many, rigour, locator: unpack(locator), below: None, driver: None, owner: None }
+    }
+
+    /// The same look-up, made on a driver or on an element.
+    fn on(self, searched: Option<&'a Expr>) -> Self {
+        let driver = searched.filter(|it| is_driver(it) && syntax::last_name(it) != Some("self"));
+        Self { below: searched.filter(|it| !is_driver(it)), driver, ..self }
+    }
 }
 
 /// Reads expressions in the light of the project's own helpers.
@@ -127,7 +167,9 @@ impl<'p, 'a> Reader<'p, 'a> {
             "execute_script" => {
                 arguments.first().and_then(|script| syntax::string(script)).is_some_and(is_query)
             }
-            _ if is_condition(name) => !self.project.defined.contains(name) || self.is_helper(name),
+            _ if is_condition(name) || name.starts_with("find_element") && !is_seleniums_search(name) => {
+                !self.project.defined.contains(name) || self.is_helper(name)
+            }
             _ => is_vocabulary(name) || self.is_library_wait(name) || self.is_helper(name),
         }
     }
@@ -205,21 +247,23 @@ impl<'p, 'a> Reader<'p, 'a> {
         let (name, call) = syntax::call(expr)?;
         let arguments = syntax::arguments(call);
         let lookup = match name {
-            "find_element" | "find_elements" => Lookup {
-                many: name == "find_elements",
-                rigour: 0,
-                locator: unpack(&arguments),
-                below: syntax::receiver(&call.func).filter(|receiver| !is_driver(receiver)),
-            },
-            "until" => self.awaited(arguments.first()?)?,
+            "find_element" | "find_elements" => {
+                Lookup::of(name == "find_elements", 0, &arguments).on(syntax::receiver(&call.func))
+            }
+            "until" => self.awaited(arguments.first()?, watched(call))?,
             _ => self.through_helper(name, call)?,
         };
         (matches!(lookup.locator.len(), 1 | 2) && self.only_looks(expr)).then_some(lookup)
     }
 
-    fn awaited<'e>(self, condition: &'e Expr) -> Option<Lookup<'e>> {
+    fn awaited<'e>(self, condition: &'e Expr, watched: Option<&'e Expr>) -> Option<Lookup<'e>> {
         if let Expr::Lambda(lambda) = condition {
-            return self.lookup(&lambda.body).map(|lookup| Lookup { rigour: lookup.rigour.max(1), ..lookup });
+            let lookup = self.lookup(&lambda.body)?;
+            let searched = lookup.below.or(lookup.driver).and_then(Expr::as_name_expr);
+            let is_given =
+                searched.zip(lambda.parameters.as_ref()).is_some_and(|(it, all)| all.includes(&it.id));
+            let lookup = if is_given { lookup.on(watched) } else { lookup };
+            return Some(Lookup { rigour: lookup.rigour.max(1), ..lookup });
         }
         let (name, call) = syntax::call(condition)?;
         let (many, rigour) = match name {
@@ -230,7 +274,7 @@ impl<'p, 'a> Reader<'p, 'a> {
             "visibility_of_all_elements_located" => (true, 2),
             _ => return None,
         };
-        Some(Lookup { many, rigour, locator: unpack(&syntax::arguments(call)), below: None })
+        Some(Lookup::of(many, rigour, &syntax::arguments(call)).on(watched))
     }
 
     /// A call such as `self.visible(SAVE)`, where the helper returns the look-up of its parameters.
@@ -241,12 +285,18 @@ impl<'p, 'a> Reader<'p, 'a> {
             |expr: &&Expr| expr.as_name_expr().is_some_and(|name| function.parameters.includes(&name.id));
         let is_locator = |expr: &&Expr| !expr.is_number_literal_expr() && !is_driver(expr);
         let locator: Vec<_> = call.arguments.args.iter().filter(is_locator).collect();
-        returned.locator.iter().all(is_parameter).then(|| Lookup {
-            many: returned.many,
-            rigour: returned.rigour,
-            locator: unpack(&locator),
-            below: None,
-        })
+        // Any further parameter may be something that the helper checks.
+        let is_plain = |name: &str| {
+            ["self", "cls", "driver"].contains(&name)
+                || is_timeout_name(name)
+                || returned.locator.iter().any(|part| syntax::last_name(part) == Some(name))
+        };
+        let only_finds = returned.locator.iter().all(is_parameter)
+            && function.parameters.iter().all(|parameter| is_plain(parameter.name()));
+        let owner = syntax::receiver(&call.func);
+        let driver = call.arguments.args.iter().find(|argument| is_driver(argument));
+        only_finds
+            .then(|| Lookup { owner, ..Lookup::of(returned.many, returned.rigour, &locator).on(driver) })
     }
 }
 

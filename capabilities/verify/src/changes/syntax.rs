@@ -7,18 +7,10 @@ use genxevo_python::ast::{
     comparable::{ComparableExpr, ComparableStmt},
     visitor::{self, Visitor, transformer},
 };
+pub use genxevo_python::last_name;
 
 pub fn equal(old: &Expr, new: &Expr) -> bool {
     ComparableExpr::from(old) == ComparableExpr::from(new)
-}
-
-/// The last name of `a`, `a.b` or `a.b.c`.
-pub fn last_name(expr: &Expr) -> Option<&str> {
-    match expr {
-        Expr::Name(name) => Some(name.id.as_str()),
-        Expr::Attribute(attribute) => Some(attribute.attr.as_str()),
-        _ => None,
-    }
 }
 
 /// The `a.b` of `a.b.c`.

@@ -7,7 +7,10 @@ use super::*;
 const PAGE: &str = "pages/cart.py";
 const TEST: &str = "tests/test_cart.py";
 const TABLE: &str = "pages/locators.json";
-const SUITE: [(&str, &str); 6] = [
+const HELPERS: &str = "tests/test_helpers.py";
+const SUITE: [(&str, &str); 8] = [
+    (HELPERS, include_str!("../../tests/suite/test_helpers.py.txt")),
+    ("tests/conftest.py", ""),
     (PAGE, include_str!("../../tests/suite/cart.py.txt")),
     (TEST, include_str!("../../tests/suite/test_cart.py.txt")),
     (TABLE, "{\"cart\": {\"coupon\": {\"by\": \"id\", \"value\": \"coupon\"}}, \"currency\": \"EUR\"}\n"),
@@ -195,11 +198,31 @@ fn every_other_change_is_unproven() {
         (&[(PAGE, "(By.ID, \"add\")", "(By.ID, rig())")], ()),
         (&[(PAGE, "\"/cart\"", "\"/old-cart\"")], ()),
         (&[(PAGE, "def add(self):", "def add(self:")], ()),
+        (&[(HELPERS, "awaiting=3", "awaiting=0")], ()),
+        (&[(HELPERS, ", awaiting=3", "")], ()),
+        (&[(HELPERS, "\"Paid\"", "\"Error\"")], ()),
+        (&[(HELPERS, "orders.showing(STATE, text=\"Paid\")", "user_driver.find_element(*STATE)")], ()),
+        (&[(HELPERS, "    orders.check", "    orders.find_element_and_click(STATE)\n    orders.check")], ()),
+        (&[(HELPERS, "def test_orders", "def test_first():\n    mock.patch.object(Orders, \"showing\").start()\n\n\ndef test_orders")], ()),
+        (&[("tests/conftest.py", "", "import pytest\n\n\n@pytest.fixture\ndef driver():\n    return None\n")], ()),
         (&[("selenium.py", "", "VERSION = 4\n")], ()),
         (&[("pytest.ini", "-q", "-q --base-url http://old")], ()),
         (&[("cart.feature", "add a mug", "do nothing")], ()),
     ];
     check(cases, |found, ()| !found.objections.is_empty() && found.objections.iter().all(|it| it.verdict == Verdict::Unproven));
+}
+
+#[test]
+#[rustfmt::skip]
+fn a_check_may_not_move_to_another_browser_or_value() {
+    let cases: &[(&[Edit], ())] = &[
+        (&[(HELPERS, "assert admin_driver", "assert user_driver")], ()),
+        (&[(HELPERS, "admin_driver.find_element(*STATE)", "WebDriverWait(user_driver, 2).until(lambda d: d.find_element(*STATE))")], ()),
+        (&[(HELPERS, "WebDriverWait(admin_driver", "WebDriverWait(user_driver")], ()),
+        (&[(HELPERS, "admin.visible", "user.visible")], ()),
+        (&[(TEST, "HEADING =", "CART = \"Cart\"\nHEADING ="), (TEST, "LABEL).text == LABEL", "CART).text == CART")], ()),
+    ];
+    check(cases, |found, ()| !found.objections.is_empty());
 }
 
 #[test]

@@ -12,7 +12,7 @@ use genxevo_sdk::{
 };
 
 use super::view::{FailureView, Picture, Sentence, StepRow};
-use crate::failure::{Failed, is_search, same_selector};
+use crate::failure::Failed;
 
 /// How many steps before the failure are shown.
 const STEPS: usize = 12;
@@ -48,7 +48,7 @@ impl Album {
             outline(tree.viewport_box(tree.by_ref(&element.reference)?)?, page.viewport)
         });
         let caption =
-            match (outline, new.filter(|new| failed.locator().is_none_or(|old| !same_selector(old, new)))) {
+            match (outline, new.filter(|new| failed.locator().is_none_or(|old| !old.same_selector(new)))) {
                 (None, _) => "The page when the test failed.",
                 (Some(_), Some(_)) => {
                     "The page when the test failed. The outline is where the new locator points."
@@ -64,7 +64,7 @@ impl Album {
         let shot = record
             .shots
             .iter()
-            .find(|shot| locator.is_some_and(|locator| same_selector(&shot.locator, locator)));
+            .find(|shot| locator.is_some_and(|locator| shot.locator.same_selector(locator)));
         let (screenshot, caption) = match shot {
             Some(shot) => (&shot.screenshot, "The same step in the later run, as it found its element."),
             None => (record.final_screenshot.as_ref()?, "The page as the passing test left it."),
@@ -95,7 +95,7 @@ pub fn view(failed: &Failed, new: Option<&Locator>, pictures: Vec<Picture>) -> F
     let defined_at = diagnosis.locator.as_ref().and_then(|culprit| culprit.defined_at.as_ref());
     let raised_at = record.failure.as_ref().and_then(|failure| failure.stack.first());
     let place = defined_at.map(|at| (&at.path, at.line)).or(raised_at.map(|at| (&at.path, at.line)));
-    let swap = failed.locator().zip(new).filter(|(old, new)| !same_selector(old, new));
+    let swap = failed.locator().zip(new).filter(|(old, new)| !old.same_selector(new));
     FailureView {
         kind: title(diagnosis.kind).to_owned(),
         summary: Sentence(diagnosis.summary.clone()),
@@ -129,9 +129,9 @@ fn row(at: usize, step: &Step, failed: bool) -> StepRow {
     let subject: Vec<_> =
         locator.into_iter().chain(step.argument.as_deref().map(|text| clip(text, 120))).collect();
     let result = match (&step.error, step.matches) {
-        (_, Some(0)) if is_search(step) => "no match".to_owned(),
+        (_, Some(0)) if step.is_search() => "no match".to_owned(),
         (Some(error), _) => error.trim_end_matches("Exception").to_owned(),
-        (None, Some(matches)) if step.action == "findAll" => count(matches as usize, "match"),
+        (None, Some(matches)) if step.finds_many() => count(matches as usize, "match"),
         _ => String::new(),
     };
     StepRow {

@@ -11,7 +11,7 @@ use genxevo_sdk::{
     prelude::*,
     text::{clip, count},
     wire::{
-        records::{ReadRun, Run, RunStatus},
+        records::{Run, RunStatus},
         repairs::{Judgement, ListRepairs, ReadRepair, Repair, RepairState, Standing, Verdict},
         reports::{ReportFormat, SaveReport},
     },
@@ -22,6 +22,7 @@ use crate::{
     diff,
     failure::{Failed, read_record},
     sources,
+    verdict::runs,
 };
 
 /// A run's report diagnoses no more failures than this.
@@ -71,12 +72,8 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn read_run(&self, run_id: &str) -> Result<Run, Fault> {
-        self.host.ask(&ReadRun { run_id: run_id.to_owned(), wait_seconds: 0 })
-    }
-
     fn run(&mut self, run_id: &str) -> Result<Report, Fault> {
-        let run = self.read_run(run_id)?;
+        let run = runs::read(self.host, run_id)?;
         if !run.header.status.has_ended() {
             return Err(Fault::invalid("The run is still going.")
                 .remedy("Wait for it with get_run, then write the report."));
@@ -108,7 +105,7 @@ impl Writer<'_> {
         let mut groups: Vec<_> = groups.into_iter().map(|(_, group)| group).collect();
         groups.sort_by_key(|group| std::cmp::Reverse(group.tests.len()));
         // The host attests the run that was read last, and that should be the report's own.
-        self.read_run(run_id)?;
+        runs::read(self.host, run_id)?;
         Ok(Report { run: Some(run_view(&run, groups, failures.len())), repairs })
     }
 
@@ -164,7 +161,7 @@ impl Writer<'_> {
     fn runs(&self, repair: &Repair, deciding: Option<&Judgement>) -> Result<Vec<RunRow>, Fault> {
         let mut rows = Vec::new();
         for run_id in &repair.run_ids {
-            let run = self.read_run(run_id)?;
+            let run = runs::read(self.host, run_id)?;
             let judgement = repair.judgements.iter().rfind(|judgement| judgement.run_id == *run_id);
             let earlier = judgement.filter(|judgement| Some(*judgement) != deciding);
             rows.push(RunRow {
@@ -175,12 +172,7 @@ impl Writer<'_> {
                     None => "Attempt",
                 },
                 started_at: moment(&run.header.started_at),
-                outcome: run
-                    .tests
-                    .iter()
-                    .find(|test| test.id == repair.test_id)
-                    .map(|test| test.outcome)
-                    .into(),
+                outcome: runs::result(&run, &repair.test_id).map(|test| test.outcome).into(),
                 verdict: judgement.map(|judgement| judgement.verdict.into()),
                 note: Sentence(
                     earlier.and_then(|it| Some(it.reasons.first()?.message.clone())).unwrap_or_default(),
@@ -234,14 +226,7 @@ fn run_view(Run { header, collection_errors, .. }: &Run, groups: Vec<Group>, fai
         RunStatus::Completed => "No test passed".to_owned(),
         _ => format!("The run did not complete; {failures} of {tests} had failed"),
     };
-    let counts = [
-        (outcome.passed, "passed"),
-        (outcome.failed, "failed"),
-        (outcome.errored, "errored"),
-        (outcome.skipped, "skipped"),
-        (outcome.xfailed, "xfailed"),
-        (outcome.xpassed, "xpassed"),
-    ];
+    let counts = outcome.by_outcome();
     let uncollected =
         collection_errors.iter().map(|error| format!("{}: {}", error.path, clip(&error.message, 2_000)));
     RunView {

@@ -6,7 +6,6 @@ use genxevo_sdk::{
     wire::{
         page::Page,
         records::{ReadSightings, Sighting, TestRecord},
-        repairs::ChangeKind,
     },
 };
 
@@ -17,14 +16,14 @@ use super::{
 };
 use crate::{
     changes::Allowed,
-    failure::{Failed, is_search, same_selector, succeeded, uses},
+    failure::Failed,
     objection::{Objection, reason},
 };
 
 /// A locator that took another's place, or moved to another frame or parent.
-struct Succession {
-    old: Locator,
-    new: Locator,
+pub(super) struct Succession {
+    pub old: Locator,
+    pub new: Locator,
     /// The failure of the chain that happened at this locator.
     failure: Option<usize>,
 }
@@ -56,9 +55,7 @@ impl Case<'_> {
             }
         }
         for (old, new) in changed_locators(&self.allowed, passed) {
-            if !successions
-                .iter()
-                .any(|known| same_selector(&known.old, &old) && same_selector(&known.new, &new))
+            if !successions.iter().any(|known| known.old.same_selector(&old) && known.new.same_selector(&new))
             {
                 successions.push(Succession { old, new, failure: None });
             }
@@ -66,7 +63,7 @@ impl Case<'_> {
         for succession in &successions {
             self.check_succession(succession, passed)?;
         }
-        self.check_frames_hide_nothing(passed);
+        self.check_nothing_is_hidden(&successions, passed);
         self.check_unused_locators(&successions)
     }
 
@@ -75,10 +72,9 @@ impl Case<'_> {
         let Some(failed) = self.chain.last() else { return Ok(()) };
         let Some((step, old)) = failed.step().zip(failed.locator()) else { return Ok(()) };
         let Some(now) = successor(failed, step, &self.allowed, record) else { return Ok(()) };
-        let Some(new) = now.locator.as_ref().filter(|new| !same_selector(old, new)) else { return Ok(()) };
+        let Some(new) = now.locator.as_ref().filter(|new| !old.same_selector(new)) else { return Ok(()) };
         if let Some(signals) = look_alike(self.host, failed, new, &now.parents)? {
-            let message = format!("{new} reaches a different element than {old} did{signals}.");
-            self.object_at_change(Objection::refuted("element.different", message), new);
+            self.object_at_change(different(old, new, &signals), new);
         }
         Ok(())
     }
@@ -88,7 +84,7 @@ impl Case<'_> {
         Succession { old, new, failure }: &Succession,
         passed: &TestRecord,
     ) -> Result<(), Fault> {
-        if !passed.steps.iter().any(|step| is_search(step) && succeeded(step) && uses(step, new)) {
+        if !passed.steps.iter().any(|step| step.is_search() && step.succeeded() && step.uses(new)) {
             let message = format!(
                 "{new} never matched, so a check that its element is absent would pass whatever the page shows."
             );
@@ -103,10 +99,7 @@ impl Case<'_> {
         let page = failed.page(self.host)?.filter(shows_it);
         let known = failed.last_good(self.host, old)?;
         let objection = match compare(&known, &found, page.as_ref(), &self.repair.test_id) {
-            Some((Identity::Different, signals)) => {
-                let message = format!("{new} reaches a different element than {old} did{signals}.");
-                Some(Objection::refuted("element.different", message))
-            }
+            Some((Identity::Different, signals)) => Some(different(old, new, &signals)),
             Some((Identity::Unsure, signals)) => {
                 let message = format!("{new} may not reach the element that {old} did{signals}.");
                 Some(Objection::unproven("element.unsure", message))
@@ -118,7 +111,7 @@ impl Case<'_> {
                 ));
                 None
             }
-            None if same_selector(old, new) && failure.is_some() => None,
+            None if old.same_selector(new) && failure.is_some() => None,
             None => {
                 let name = self.allowed.iter().find_map(|Allowed { locators, function, .. }| {
                     let (pattern, _) = locators.as_ref().filter(|(pattern, _)| pattern.matches(old))?;
@@ -146,27 +139,6 @@ impl Case<'_> {
         Ok(())
     }
 
-    /// A switch into some other frame makes every "is absent" hold.
-    fn check_frames_hide_nothing(&mut self, passed: &TestRecord) {
-        let Some(switch) = self.allowed.iter().find(|it| it.change.kind == ChangeKind::FrameSwitch) else {
-            return;
-        };
-        let earlier = self.chain.iter().flat_map(|failed| &failed.record.steps);
-        let mut matched = earlier
-            .filter(|step| is_search(step) && succeeded(step))
-            .filter_map(|step| step.locator.as_ref());
-        let is_hidden = |locator: &&Locator| {
-            let mut searches = passed.steps.iter().filter(|step| is_search(step) && uses(step, locator));
-            searches.any(|step| !succeeded(step) && step.locator.as_ref() != Some(locator))
-        };
-        if let Some(locator) = matched.find(is_hidden) {
-            let message =
-                format!("{locator} matched before, and is now sought in a frame where it matches nothing.");
-            let objection = Objection::unproven("locator.never_matched", message);
-            self.objections.push(objection.at(&switch.change.path, switch.change.line));
-        }
-    }
-
     /// A changed locator that only other tests use must not have moved to a look-alike either.
     fn check_unused_locators(&mut self, checked: &[Succession]) -> Result<(), Fault> {
         let pairs = self.allowed.iter().filter_map(|allowed| {
@@ -174,7 +146,7 @@ impl Case<'_> {
             old.locator().zip(new.locator())
         });
         let unused: Vec<_> =
-            pairs.filter(|(old, _)| !checked.iter().any(|it| same_selector(&it.old, old))).collect();
+            pairs.filter(|(old, _)| !checked.iter().any(|it| it.old.same_selector(old))).collect();
         for (old, new) in unused {
             let Some(failed) = self.chain.first() else { break };
             let known = failed.last_good(self.host, &old)?;
@@ -184,8 +156,7 @@ impl Case<'_> {
             let found: Vec<_> = self.sightings(&new)?.into_iter().filter(shares_a_test).collect();
             if let Some((Identity::Different, signals)) = compare(&known, &found, None, &self.repair.test_id)
             {
-                let message = format!("{new} reaches a different element than {old} did{signals}.");
-                self.object_at_change(Objection::refuted("element.different", message), &new);
+                self.object_at_change(different(&old, &new, &signals), &new);
             }
         }
         Ok(())
@@ -200,7 +171,7 @@ impl Case<'_> {
         })
     }
 
-    fn object_at_change(&mut self, objection: Objection, new: &Locator) {
+    pub(super) fn object_at_change(&mut self, objection: Objection, new: &Locator) {
         let defines =
             |allowed: &&Allowed| allowed.locators.as_ref().is_some_and(|(_, pattern)| pattern.matches(new));
         self.objections.push(match self.allowed.iter().find(defines).or(self.allowed.first()) {
@@ -222,29 +193,25 @@ fn compare(
         Identity::Unsure => 1,
         Identity::Different => 2,
     };
-    let address = |sighting: &Sighting| {
-        sighting
-            .page
-            .url
-            .split(['?', '#'])
-            .next()
-            .unwrap_or_default()
-            .splitn(4, '/')
-            .nth(3)
-            .map(str::to_owned)
-    };
     let best = |new: &Sighting| {
         let comparisons = known.iter().map(|old| (old, same_element(old, new, page)));
         // On another page, another test may have meant something else by the same locator.
         let telling = comparisons.filter(|(old, comparison)| {
             doubt(&comparison.identity) == 0
                 || old.test_ids.iter().any(|id| id == test_id)
-                || address(old) == address(new)
+                || old.page.path() == new.page.path()
         });
         telling.map(|(_, comparison)| comparison).min_by_key(|comparison| doubt(&comparison.identity))
     };
     let worst = found.iter().filter_map(best).max_by_key(|comparison| doubt(&comparison.identity))?;
     Some((worst.identity, listed(&worst.signals)))
+}
+
+fn different(old: &Locator, new: &Locator, signals: &str) -> Objection {
+    Objection::refuted(
+        "element.different",
+        format!("{new} reaches a different element than {old} did{signals}."),
+    )
 }
 
 fn listed(signals: &[String]) -> String {
@@ -276,7 +243,7 @@ pub fn look_alike(
         parents: parents.to_vec(),
         run_id: failed.run_id.clone(),
         test_ids: Vec::new(),
-        many: failed.step().is_some_and(|step| step.action == "findAll"),
+        many: failed.step().is_some_and(|step| step.finds_many()),
         count: u32::try_from(finding.count).unwrap_or(u32::MAX),
         page: page.clone(),
         node,
@@ -289,7 +256,7 @@ pub fn look_alike(
 
 /// What a trace did with the element that a locator found.
 fn action_on<'r>(record: &'r TestRecord, locator: &Locator) -> &'r str {
-    record.steps.iter().find(|step| !is_search(step) && uses(step, locator)).map_or("", |step| &step.action)
+    record.steps.iter().find(|step| !step.is_search() && step.uses(locator)).map_or("", |step| &step.action)
 }
 
 /// What speaks against a new locator when no fingerprint can.
@@ -303,7 +270,7 @@ fn doubt(
 ) -> Result<Option<Objection>, Fault> {
     let (old, steps) = (&clues.locator, &failed.record.steps);
     if let Some(search) =
-        steps.iter().rfind(|step| is_search(step) && uses(step, old)).filter(|step| succeeded(step))
+        steps.iter().rfind(|step| step.is_search() && step.uses(old)).filter(|step| step.succeeded())
     {
         let first = |locator| -> Result<_, Fault> {
             let finding = failed.find(host, locator, &search.parents)?;

@@ -162,14 +162,8 @@ impl Case<'_> {
         // A run of the whole file that lacks the id shows that its parameters have changed.
         let was_dropped = |test_id: &str| {
             history.proofs().chain(&history.before).find_map(|run| {
-                let request = &run.header.request;
-                let is_whole = request.keyword.is_none()
-                    && request.marker.is_none()
-                    && run.header.has_trustworthy_results
-                    && request
-                        .selection
-                        .iter()
-                        .any(|it| it == "." || file_of(test_id).starts_with(it.as_str()));
+                let is_whole =
+                    run.header.has_trustworthy_results && super::runs::selects(run, file_of(test_id));
                 let has_it = result(run, test_id).is_some();
                 (has_it || is_whole).then_some(!has_it)
             })

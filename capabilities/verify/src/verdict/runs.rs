@@ -22,7 +22,7 @@ pub const SETTLED_BY_A_RUN: [&str; 6] = [
     "run.incomplete",
     "test.not_run",
     "sources.changed_since",
-    "runs.more_passes",
+    "run.more_passes",
     "others.not_run",
 ];
 
@@ -35,6 +35,19 @@ pub fn read(host: &Host, run_id: &str) -> Result<Run, Fault> {
 
 pub fn result<'r>(run: &'r Run, test_id: &str) -> Option<&'r TestResult> {
     run.tests.iter().find(|test| test.id == test_id)
+}
+
+/// Whether the run was asked for a folder, file, class or test that holds this one, with no filter.
+pub fn selects(run: &Run, test_id: &str) -> bool {
+    let request = &run.header.request;
+    request.keyword.is_none()
+        && request.marker.is_none()
+        && request.selection.iter().any(|it| covers(it, test_id))
+}
+
+fn covers(selected: &str, test_id: &str) -> bool {
+    let rest = test_id.strip_prefix(selected.trim_start_matches("./").trim_end_matches('/'));
+    selected == "." || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':', '[']))
 }
 
 /// The runs around a repair, newest first.
@@ -83,7 +96,7 @@ impl Case<'_> {
             self.objections.push(Objection::unproven("run.not_later", message));
             self.want_run([], self.passes_needed());
         } else if !header.status.has_ended() {
-            self.objections.push(Objection::unproven("run.unfinished", "The run is still going."));
+            self.objections.push(Objection::unproven("run.in_progress", "The run is still going."));
         }
         self.objections.is_empty()
     }
@@ -125,7 +138,7 @@ impl Case<'_> {
                     header.fault.as_ref().map(|fault| format!(" {}", fault.message)).unwrap_or_default();
                 Objection::unproven("run.incomplete", format!("The run did not complete.{cause}"))
             }
-            None if self.was_selected() => Objection::refuted(
+            None if selects(self.run, &self.repair.test_id) => Objection::refuted(
                 "test.lost",
                 "The selection covers the test, yet the run did not collect it.",
             ),
@@ -154,16 +167,6 @@ impl Case<'_> {
         };
         self.objections.push(objection);
         Ok(false)
-    }
-
-    fn was_selected(&self) -> bool {
-        let request = &self.run.header.request;
-        let covers = |selected: &String| {
-            let rest =
-                self.repair.test_id.strip_prefix(selected.trim_start_matches("./").trim_end_matches('/'));
-            selected == "." || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':', '[']))
-        };
-        request.keyword.is_none() && request.marker.is_none() && request.selection.iter().any(covers)
     }
 
     fn judge_failure(&mut self, record: &TestRecord) -> Result<Objection, Fault> {
@@ -211,7 +214,7 @@ impl Case<'_> {
                 "A failure of timing or staleness can pass by luck, so it needs {needed} passes; there are {passes}."
             );
             if needed > 1 {
-                self.objections.push(Objection::unproven("runs.more_passes", message));
+                self.objections.push(Objection::unproven("run.more_passes", message));
             }
             self.want_run([], needed - passes);
         } else {
@@ -220,5 +223,18 @@ impl Case<'_> {
             );
             self.grounds.push(reason("test.passed", message));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_selection_covers_a_test_only_by_whole_names() {
+        let covers = |selected| super::covers(selected, "tests/cart_api/test_x.py::test_a[1]");
+        assert!(
+            [".", "./tests/", "tests/cart_api/test_x.py", "tests/cart_api/test_x.py::test_a"].map(covers)
+                == [true; 4]
+        );
+        assert!(["tests/cart", "tests/cart_api/test_x.py::test"].map(covers) == [false; 2]);
     }
 }

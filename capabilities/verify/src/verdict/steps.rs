@@ -6,10 +6,7 @@ use genxevo_sdk::wire::{
     repairs::ChangeKind,
 };
 
-use crate::{
-    changes::Allowed,
-    failure::{Failed, is_search, succeeded, uses},
-};
+use crate::{changes::Allowed, failure::Failed};
 
 /// Each changed locator that a trace sought, before and after.
 pub fn changed_locators(allowed: &[Allowed], record: &TestRecord) -> Vec<(Locator, Locator)> {
@@ -33,10 +30,10 @@ pub fn successor<'r>(
     later: &'r TestRecord,
 ) -> Option<&'r Step> {
     // A wait for something to go away fails on a match, and succeeds without one.
-    let awaited_absence = step.in_wait && succeeded(step);
+    let awaited_absence = step.in_wait && step.succeeded();
     let does_it = |other: &&Step| {
-        (other.action == step.action || is_search(other) && (is_search(step) || step.in_wait))
-            && (succeeded(other) || awaited_absence)
+        (other.action == step.action || other.is_search() && (step.is_search() || step.in_wait))
+            && (other.succeeded() || awaited_absence)
     };
     let Some(old) = &step.locator else { return later.steps.iter().find(does_it) };
     let patterns = allowed.iter().filter_map(|allowed| allowed.locators.as_ref());
@@ -45,13 +42,11 @@ pub fn successor<'r>(
     let is_renamed =
         |other: &&Step| other.locator.as_ref().is_some_and(|it| renamed.iter().any(|new| new.matches(it)));
     let earlier = failed.record.steps.get(..failed.diagnosis.step?)?;
-    let is_action =
-        |step: &&Step| !is_search(step) && !step.in_wait && step.action != "switchFrame" && succeeded(step);
-    let actions = earlier.iter().filter(is_action).count();
+    let actions = earlier.iter().filter(|step| step.is_progress()).count();
     let mut done = 0;
     let from_there: Vec<_> = Vec::from_iter(later.steps.iter().skip_while(|step| {
         let is_early = done < actions;
-        done += usize::from(is_action(step));
+        done += usize::from(step.is_progress());
         is_early
     }));
     let candidates = || from_there.iter().copied().filter(does_it);
@@ -59,12 +54,12 @@ pub fn successor<'r>(
     let is_untraced = allowed.iter().any(|it| it.change.kind == ChangeKind::Locator && it.locators.is_none());
     let in_its_place = |other: &&Step| {
         let function = |step: &Step| step.stack.first().map(|line| line.function.clone());
-        (is_untraced || renamed.is_empty() && !later.steps.iter().any(|step| uses(step, old)))
+        (is_untraced || renamed.is_empty() && !later.steps.iter().any(|step| step.uses(old)))
             && function(other) == function(step)
-            && other.locator.as_ref().is_some_and(|new| !earlier.iter().any(|step| uses(step, new)))
+            && other.locator.as_ref().is_some_and(|new| !earlier.iter().any(|step| step.uses(new)))
     };
     (candidates().find(is_renamed))
-        .or_else(|| candidates().find(|other| uses(other, old)))
-        .or_else(|| later.steps.iter().filter(does_it).find(|other| is_renamed(other) || uses(other, old)))
+        .or_else(|| candidates().find(|other| other.uses(old)))
+        .or_else(|| later.steps.iter().filter(does_it).find(|other| is_renamed(other) || other.uses(old)))
         .or_else(|| candidates().take(3).find(in_its_place))
 }

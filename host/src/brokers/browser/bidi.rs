@@ -2,14 +2,11 @@
 //!
 //! Events go straight from the socket to the [`Observer`], so no queue can overflow and drop some unseen.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use futures_util::{SinkExt, StreamExt};
 use genxevo_wire::Fault;
+use parking_lot::{Mutex, MutexGuard};
 use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use tokio_tungstenite::{
@@ -58,8 +55,8 @@ impl Bidi {
         Ok(Self { requests, observer, dialog_opened, _connection: AbortOnDropHandle::new(connection) })
     }
 
-    pub fn observer(&self) -> std::sync::MutexGuard<'_, Observer> {
-        self.observer.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn observer(&self) -> MutexGuard<'_, Observer> {
+        self.observer.lock()
     }
 
     pub fn is_closed(&self) -> bool {
@@ -153,7 +150,7 @@ async fn converse(
                     }
                     continue;
                 };
-                let observed = observer.lock().unwrap_or_else(PoisonError::into_inner).observe(event, &message["params"]);
+                let observed = observer.lock().observe(event, &message["params"]);
                 match observed {
                     Observed::Noted => continue,
                     Observed::Dialog => {

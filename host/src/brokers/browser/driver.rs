@@ -2,7 +2,7 @@
 
 use std::{path::Path, process::Command, time::Duration};
 
-use genxevo_wire::{Fault, browser::BrowserKind};
+use genxevo_wire::{Fault, browser::BrowserKind, text::clip};
 use tempfile::TempDir;
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader},
@@ -10,7 +10,6 @@ use tokio::{
 };
 use url::Url;
 
-use super::faults::clip;
 use crate::platform::process::ProcessTree;
 
 pub const LAUNCH_FAILED: &str = "browser.launch_failed";

@@ -96,10 +96,11 @@ impl Serve for SaveEvidence {
                 let console =
                     json!({"console": logs.console, "errors": logs.errors, "dropped": logs.dropped});
                 bundle.console = Some(folder.save_json("console.json", console)?);
-                bundle.network = Some(folder.save_json(
-                    "network.json",
-                    json!({"network": logs.network, "dropped": logs.dropped.network}),
-                )?);
+                bundle.network =
+                    Some(folder.save_json(
+                        "network.json",
+                        json!({"network": logs.network, "dropped": logs.dropped}),
+                    )?);
             }
             Err(fault) => unavailable.push(fault.message),
         }

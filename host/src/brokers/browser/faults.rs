@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use genxevo_wire::{Category, Fault};
+use genxevo_wire::{Category, Fault, text::clip};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -130,12 +130,4 @@ pub fn refused(Refusal { reason, message, detail }: Refusal) -> Fault {
         _ => Fault::environment(SCRIPT_FAILED, message),
     };
     Fault { detail: detail.map(Box::new), ..fault }
-}
-
-/// At most `limit` characters, and then an ellipsis if there were more.
-pub fn clip(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
 }

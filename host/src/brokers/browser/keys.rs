@@ -1,10 +1,8 @@
 //! Text and chords as WebDriver's key actions.
 
-use genxevo_wire::Fault;
+use genxevo_wire::{Fault, text::clip};
 use serde_json::{Value, json};
 use thirtyfour::Key;
-
-use super::faults::clip;
 
 const TYPING_LIMIT: usize = 2000;
 

@@ -5,10 +5,12 @@ use std::{
     time::Instant,
 };
 
-use genxevo_wire::browser::{Exchange, LogCounts, Logs, Message};
+use genxevo_wire::{
+    browser::{Exchange, LogCounts, Logs, Message},
+    text::clip,
+};
 use serde_json::Value;
 
-use super::faults::clip;
 use crate::policy::redaction::MASK;
 
 /// How console.js begins its count of the messages that it held back, and the stack of a rejection.

@@ -41,7 +41,8 @@ struct Allowance {
 
 impl Session {
     pub async fn capture(&mut self, layout: bool) -> Result<Page, Fault> {
-        self.capture_frame(self.top(), &mut Allowance { nodes: NODE_LIMIT, frames: FRAME_LIMIT, layout }).await
+        self.capture_frame(self.top(), &mut Allowance { nodes: NODE_LIMIT, frames: FRAME_LIMIT, layout })
+            .await
     }
 
     async fn capture_frame(&mut self, frame: Frame, allowance: &mut Allowance) -> Result<Page, Fault> {

@@ -43,6 +43,7 @@ pub use programs::programs;
 use session::{Health, Ownership, PATIENCE, Session};
 use tokio::sync::{MappedMutexGuard, Mutex, MutexGuard};
 pub(super) use verbs::wait_of;
+pub use webdriver::client_for;
 
 use crate::{brokers::Call, config::Config};
 

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use genxevo_wire::browser::Dialog;
+use genxevo_wire::{browser::Dialog, text::clip};
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{faults::clip, logbook::Logbook, origins::Origins};
+use super::{logbook::Logbook, origins::Origins};
 
 pub const EVENTS: [&str; 5] = [
     "browsingContext",

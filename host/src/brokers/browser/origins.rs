@@ -1,9 +1,9 @@
 //! Where a browser may go.
 
-use genxevo_wire::Fault;
+use genxevo_wire::{Fault, text::clip};
 use url::{Host, Url};
 
-use super::faults::{URL_BLOCKED, clip};
+use super::faults::URL_BLOCKED;
 
 /// Schemes that could be taken for a host when digits follow the colon.
 const SCHEMES: [&str; 7] = ["javascript", "data", "file", "about", "blob", "chrome", "view-source"];

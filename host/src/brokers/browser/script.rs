@@ -3,6 +3,7 @@
 use genxevo_wire::{
     Category, Fault,
     browser::{RunScript, ScriptResult},
+    text::clip,
 };
 use serde::Deserialize;
 use serde_json::Value;
@@ -56,7 +57,7 @@ impl Session {
             answer => parse(&text(answer?)?)?,
         };
         if let Some(thrown) = outcome.thrown {
-            let message = format!("The script threw {}", faults::clip(&thrown, 600));
+            let message = format!("The script threw {}", clip(&thrown, 600));
             return Err(Fault::new(Category::Validation, faults::SCRIPT_FAILED, message)
                 .remedy("Correct the script. It is one expression, or a function's body with `return`."));
         }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use genxevo_wire::{Fault, browser::Dialog};
+use genxevo_wire::{Fault, browser::Dialog, text::clip};
 use serde_json::{Value, json};
 use thirtyfour::common::command::Command;
 use url::Url;
@@ -165,10 +165,9 @@ impl Session {
             return Ok(bidi.observer().dialog().map(|(_, dialog)| dialog));
         }
         match self.classic(Command::GetAlertText).await {
-            Ok(text) => Ok(Some(Dialog {
-                kind: None,
-                message: faults::clip(text.as_str().unwrap_or_default(), 1000),
-            })),
+            Ok(text) => {
+                Ok(Some(Dialog { kind: None, message: clip(text.as_str().unwrap_or_default(), 1000) }))
+            }
             Err(fault) if [faults::NO_DIALOG, faults::FRAME_GONE].contains(&fault.code.as_str()) => Ok(None),
             Err(fault) => Err(fault),
         }
@@ -247,7 +246,7 @@ impl Session {
         let mut answer = self.ask_page("script.callFunction", parameters).await?;
         let Some(result) = answer.get_mut("result") else {
             let thrown = answer["exceptionDetails"]["text"].as_str().unwrap_or("The script failed.");
-            return Err(Fault::environment(faults::SCRIPT_FAILED, faults::clip(thrown, 600)));
+            return Err(Fault::environment(faults::SCRIPT_FAILED, clip(thrown, 600)));
         };
         Ok(match result.get("sharedId") {
             Some(id) => json!({"sharedId": id}),

@@ -3,6 +3,7 @@
 use genxevo_wire::{
     Fault,
     browser::{BrowserInfo, ChangeTab, Tab},
+    text::clip,
 };
 use serde_json::{Value, json};
 use thirtyfour::common::command::Command;
@@ -202,11 +203,7 @@ impl Session {
                     text(self.classic(Command::GetCurrentUrl).await?)?
                 }
             };
-            tabs.push(Tab {
-                id: self.number_of(&tab),
-                url: faults::clip(&url, 300),
-                current: tab == self.tab,
-            });
+            tabs.push(Tab { id: self.number_of(&tab), url: clip(&url, 300), current: tab == self.tab });
         }
         self.switch_window(&self.tab.clone()).await?;
         tabs.sort_by_key(|tab| tab.id);

@@ -50,8 +50,12 @@ impl Serve for ReplaceSources {
         let store = Store::lock(services)?;
         let repair = repairs::workable(services, &self.repair_id)?;
         if repair.state != RepairState::Open {
-            return Err(Fault::new(Category::Validation, "repair.closed", "The repair is already verified.")
-                .remedy("Revert it first, or open a repair on a new failure."));
+            return Err(Fault::new(
+                Category::Validation,
+                "repair.already_verified",
+                "The repair is already verified.",
+            )
+            .remedy("Revert it first, or open a repair on a new failure."));
         }
         let paths: HashSet<_> = self.files.iter().map(|file| &file.path).collect();
         if paths.len() != self.files.len() || !(1..=FILES_PER_EDIT).contains(&paths.len()) {
@@ -60,8 +64,12 @@ impl Serve for ReplaceSources {
             )));
         }
         if repair.rewrites.len() >= WRITES_PER_REPAIR {
-            return Err(Fault::security("repair.cycle_limit", "The repair has made too many edits.")
-                .remedy(format!("The operator can run `genxevo reset {} --close`.", repair.repair_id)));
+            return Err(Fault::security("repair.edit_limit", "The repair has made too many edits.").remedy(
+                format!(
+                    "The operator can run `genxevo reset-repair {} --workspace DIR --close`.",
+                    repair.repair_id
+                ),
+            ));
         }
         repairs::chain::failing_step(services, &records::read_run(services, &self.run_id)?, &repair.test_id)?;
         let (sources, all) = (records::run_sources(services, &self.run_id)?, store::all(services)?);
@@ -216,7 +224,7 @@ fn commit(
 }
 
 fn changed_meanwhile(path: &str, since: &str) -> Fault {
-    Fault::new(Category::Verification, "repair.source_changed", format!("{path} has changed {since}."))
+    Fault::new(Category::Verification, "repair.sources_changed", format!("{path} has changed {since}."))
 }
 
 fn kept_path(sha256: &str) -> String {

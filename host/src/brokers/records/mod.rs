@@ -1,11 +1,12 @@
-//! What runs leave behind in `.genxevo`, and the broker that reads it. Only the runner writes here.
+//! What runs leave behind in `.genxevo`, and the broker that reads it. No component can write a record.
 
+mod outputs;
 pub(crate) mod pruning;
 pub(crate) mod runs;
 pub(crate) mod sightings;
 mod source_files;
 pub(crate) mod sources;
-mod stored;
+pub(crate) mod stored;
 pub(crate) mod traces;
 
 use std::{sync::Arc, time::Duration};

@@ -24,15 +24,6 @@ fn repair_files(services: &Services) -> Result<Vec<Vec<u8>>, Fault> {
     names.filter_map(|name| services.state.read(&format!("repairs/{name}")).transpose()).collect()
 }
 
-/// The tests that have an open repair.
-pub fn tests_under_repair(services: &Services) -> Vec<String> {
-    let open_test = |bytes: Vec<u8>| {
-        let repair: serde_json::Value = serde_json::from_slice(&bytes).ok()?;
-        Some(repair.get("testId")?.as_str().filter(|_| repair["state"] == "open")?.to_owned())
-    };
-    repair_files(services).unwrap_or_default().into_iter().filter_map(open_test).collect()
-}
-
 /// Read as text, so that a damaged repair or one of a newer format protects its runs too.
 fn runs_of_repairs(services: &Services) -> Result<BTreeSet<String>, Fault> {
     let mut ids = BTreeSet::new();

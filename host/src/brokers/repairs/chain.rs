@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use genxevo_wire::{
     Category, Fault,
-    records::{Run, Step, TestRecord},
+    records::{Run, TestRecord},
     repairs::{Cycle, FailingStep, Repair, RepairState, Verdict},
 };
 use serde_json::json;
@@ -30,17 +30,14 @@ pub fn failing_step(services: &Services, run: &Run, test_id: &str) -> Result<Fai
 }
 
 fn position(run_id: &str, sources_id: &str, record: &TestRecord) -> FailingStep {
-    let is_search = |step: &Step| step.action == "find" || step.action == "findAll";
-    let succeeded = |step: &&Step| step.error.is_none() && step.matches != Some(0);
     let at = record.failure.as_ref().and_then(|failure| failure.step);
     // A miss that the test swallowed, only to fail an assertion, is its last search.
-    let last_miss = || record.steps.iter().rfind(|step| is_search(step)).filter(|step| !succeeded(step));
+    let last_miss = || record.steps.iter().rfind(|step| step.is_search()).filter(|step| !step.succeeded());
     let locator =
         at.and_then(|at| record.steps.get(at)).or_else(last_miss).and_then(|step| step.locator.clone());
-    let done = || record.steps.iter().take(at.unwrap_or(usize::MAX)).filter(succeeded);
-    let actions =
-        done().filter(|step| !is_search(step) && !step.in_wait && step.action != "switchFrame").count();
-    let found = done().filter(|step| is_search(step)).filter_map(|step| step.locator.as_ref());
+    let done = || record.steps.iter().take(at.unwrap_or(usize::MAX)).filter(|step| step.succeeded());
+    let actions = done().filter(|step| step.is_progress()).count();
+    let found = done().filter(|step| step.is_search()).filter_map(|step| step.locator.as_ref());
     let found: HashSet<_> = found.filter(|found| Some(*found) != locator.as_ref()).collect();
     FailingStep {
         run_id: run_id.to_owned(),
@@ -91,7 +88,7 @@ pub fn limit_reached(services: &Services, repair: &Repair) -> Option<Fault> {
     let step = repair.latest().locator.as_ref().map(|locator| format!(" at {locator}")).unwrap_or_default();
     let attempts_were = if used == 1 { "attempt was" } else { "attempts were" };
     let message = format!("{test} needs a person: {used} {attempts_were} refuted{step}, which is the limit.");
-    let command = format!("genxevo reset {id} --workspace DIR");
+    let command = format!("genxevo reset-repair {id} --workspace DIR");
     Some(
         Fault::security("repair.cycle_limit", message)
             .remedy(format!(

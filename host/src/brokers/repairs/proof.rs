@@ -24,13 +24,15 @@ fn flaw(services: &Services, repair: &Repair, run: &Run) -> Result<Option<&'stat
             && test.reruns == 0
             && test.clean_passes >= test.attempts.max(1)
     });
+    // Read again, since a later run may have shown one of its files to be an output.
+    let baseline_sources = records::read_run(services, &repair.baseline.run_id)?.header.sources_id;
     Ok(Some(if !chain::is_later(services, run, &repair.baseline)? {
         "the run is not later than the failure"
     } else if header.status != RunStatus::Completed || !header.has_trustworthy_results {
         "the run did not complete"
     } else if !passed {
         "the test did not pass cleanly in that run"
-    } else if header.sources_id == repair.baseline.sources_id {
+    } else if header.sources_id == baseline_sources {
         "the sources are as they were at the failure"
     } else if !header.changed_during_run.is_empty()
         || records::current_sources(services)?.sources_id != header.sources_id

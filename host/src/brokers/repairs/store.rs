@@ -5,9 +5,12 @@ use genxevo_wire::{
     repairs::{FailingStep, Repair, RepairState},
 };
 
-use crate::{Services, clock};
+use crate::{
+    Services,
+    brokers::records::stored::{self, FORMAT_VERSION},
+    clock,
+};
 
-const FORMAT_VERSION: u32 = 1;
 const FOLDER: &str = "repairs";
 
 /// The right to write repairs and edit sources, held against other calls and other servers.
@@ -62,22 +65,14 @@ pub fn load(services: &Services, repair_id: &str) -> Result<Repair, Fault> {
         .remedy(remedy));
     }
     let path = format!("{FOLDER}/{repair_id}.json");
-    let Some(json) = services.state.read(&path)? else {
-        return Err(
-            Fault::not_found("notfound.repair", format!("There is no repair {repair_id}.")).remedy(remedy)
-        );
-    };
-    let flaw = match serde_json::from_slice::<Repair>(&json) {
-        Ok(repair) if repair.format_version > FORMAT_VERSION => "a newer genxevo wrote it".to_owned(),
-        Ok(repair) if repair.repair_id != repair_id => "it holds another repair".to_owned(),
-        Ok(repair) => return Ok(repair),
-        Err(error) => error.to_string(),
-    };
-    Err(Fault::environment(
-        "environment.record_corrupt",
-        format!("The record .genxevo/{path} is unreadable: {flaw}."),
-    )
-    .remedy("Run the test again and open a new repair."))
+    match stored::read::<Repair>(services, &path)? {
+        Some(repair) if repair.repair_id == repair_id => Ok(repair),
+        Some(_) => Err(stored::corrupt(&path, "it holds another repair")),
+        None => {
+            Err(Fault::not_found("notfound.repair", format!("There is no repair {repair_id}."))
+                .remedy(remedy))
+        }
+    }
 }
 
 /// Every readable repair, oldest first.
@@ -87,4 +82,10 @@ pub fn all(services: &Services) -> Result<Vec<Repair>, Fault> {
     let mut repairs: Vec<_> = ids.filter_map(|id| load(services, id).ok()).collect();
     repairs.sort_by(|one, other| one.opened_at.cmp(&other.opened_at));
     Ok(repairs)
+}
+
+pub fn tests_under_repair(services: &Services) -> Vec<String> {
+    let open =
+        all(services).unwrap_or_default().into_iter().filter(|repair| repair.state == RepairState::Open);
+    open.map(|repair| repair.test_id).collect()
 }

@@ -53,7 +53,8 @@ impl Session {
             if let Some(line) =
                 line_with("ERROR: not found:").or_else(|| line_with("ERROR: found no collectors for"))
             {
-                let test = line.rsplit(['/', '\\']).next().unwrap_or(&line);
+                let path = line.split("::").next().unwrap_or(&line);
+                let test = &line[path.rfind(['/', '\\']).map_or(0, |slash| slash + 1)..];
                 let fault = Fault::not_found("notfound.test", format!("pytest found no test {test}."))
                     .remedy("Select its file to see the ids of the tests in it.");
                 return (RunStatus::Completed, Some(fault));
@@ -119,7 +120,7 @@ pub fn not_started(error: &io::Error) -> Fault {
             .remedy("Select files or folders instead.");
     }
     Fault::environment(
-        "environment.interpreter_missing",
+        "environment.python_not_found",
         format!("The Python interpreter cannot be started: {error}."),
     )
     .remedy(

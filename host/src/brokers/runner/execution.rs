@@ -26,6 +26,7 @@ use crate::{
     Services,
     brokers::browser::HeldBrowser,
     brokers::records::{pruning, runs, sources},
+    brokers::repairs,
     platform::process::ProcessTree,
 };
 
@@ -110,7 +111,7 @@ impl Execution {
         let settings = json!({
             "roots": roots.map(|root| json!({"path": root.path.to_string_lossy(), "prefix": root.prefix})).collect::<Vec<_>>(),
             "hold": self.may_hold,
-            "watched": pruning::tests_under_repair(&self.services),
+            "watched": repairs::store::tests_under_repair(&self.services),
         });
         let mut link = Link::open(&settings).await.map_err(|error| {
             Fault::environment(

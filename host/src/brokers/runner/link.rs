@@ -2,13 +2,7 @@
 //!
 //! The recorder writes no file itself, so nothing reaches the disk before it has been masked.
 
-use std::{
-    hash::{BuildHasher, RandomState},
-    io,
-    net::Ipv4Addr,
-    sync::Arc,
-    time::Duration,
-};
+use std::{io, net::Ipv4Addr, sync::Arc, time::Duration};
 
 use futures_util::StreamExt;
 use genxevo_wire::{
@@ -127,9 +121,9 @@ impl Link {
     /// Each process that connects is first told the `settings`.
     pub async fn open(settings: &serde_json::Value) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        // The standard library keys these hashes from the system's source of randomness.
-        let token: String =
-            (0..2).map(|part| format!("{:016x}", RandomState::new().hash_one(part))).collect();
+        let mut secret = [0; 16];
+        getrandom::fill(&mut secret).map_err(io::Error::other)?;
+        let token = format!("{:032x}", u128::from_le_bytes(secret));
         let address = format!("{}:{token}", listener.local_addr()?.port());
 
         let greeting = Arc::new((format!("{token}\n"), format!("{settings}\n")));

@@ -1,5 +1,6 @@
 //! The broker that runs pytest: the project's own interpreter, no shell, and the recorder brought along.
 
+mod configuration;
 mod ending;
 mod execution;
 mod ledger;
@@ -12,7 +13,7 @@ pub mod selection;
 use std::{
     collections::HashMap,
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
     time::Duration,
 };
 
@@ -22,6 +23,7 @@ use genxevo_wire::{
     records::{Run, RunHeader, RunStatus},
     runner::{CancelRun, StartRun},
 };
+use parking_lot::Mutex;
 use plan::Plan;
 use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
@@ -36,10 +38,6 @@ const MOST_RUNS_AT_ONCE: usize = 4;
 const LONGEST_STOP: Duration = Duration::from_secs(30);
 /// A file in a run's folder by which another server asks its owner to cancel it.
 const CANCEL_MARK: &str = "cancel";
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// The runs of this server that are still going.
 #[derive(Debug, Default)]
@@ -56,29 +54,29 @@ pub(crate) struct LiveRun {
 
 impl LiveRun {
     pub fn header(&self) -> RunHeader {
-        locked(&self.run).header.clone()
+        self.run.lock().header.clone()
     }
 
     pub fn run(&self) -> Run {
-        locked(&self.run).clone()
+        self.run.lock().clone()
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut Run) -> T) -> T {
-        change(&mut locked(&self.run))
+        change(&mut self.run.lock())
     }
 }
 
 impl Runner {
     pub(crate) fn live(&self, run_id: &str) -> Option<Arc<LiveRun>> {
-        locked(&self.runs).get(run_id).cloned()
+        self.runs.lock().get(run_id).cloned()
     }
 
     fn going(&self) -> Vec<Arc<LiveRun>> {
-        locked(&self.runs).values().filter(|live| !live.header().status.has_ended()).cloned().collect()
+        self.runs.lock().values().filter(|live| !live.header().status.has_ended()).cloned().collect()
     }
 
     fn forget(&self, run_id: &str) {
-        locked(&self.runs).remove(run_id);
+        self.runs.lock().remove(run_id);
     }
 
     /// Lets a test that is held at its failure go on.
@@ -159,7 +157,7 @@ fn launch(
         cancellation: CancellationToken::new(),
         released: Notify::new(),
     });
-    locked(&services.runner.runs).insert(run_id.clone(), live.clone());
+    services.runner.runs.lock().insert(run_id.clone(), live.clone());
     let execution = Execution::new(services.clone(), live.clone(), plan, selection, sources);
     let runtime = tokio::runtime::Handle::current();
     let spawned = std::thread::Builder::new().name("run".into()).spawn(move || {

@@ -1,13 +1,9 @@
 //! The end of what pytest printed, however much that was.
 
-use std::{
-    collections::VecDeque,
-    sync::{Arc, Mutex},
-};
+use std::{collections::VecDeque, sync::Arc};
 
+use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncReadExt};
-
-use super::locked;
 
 const KEPT_BYTES: usize = 32 << 10;
 
@@ -24,7 +20,7 @@ impl Output {
     pub async fn follow(self, stream: Option<impl AsyncRead + Unpin>) {
         let (Some(mut stream), mut chunk) = (stream, vec![0; KEPT_BYTES]) else { return };
         while let Ok(length @ 1..) = stream.read(&mut chunk).await {
-            let mut tail = locked(&self.0);
+            let mut tail = self.0.lock();
             tail.bytes.extend(&chunk[..length]);
             let excess = tail.bytes.len().saturating_sub(KEPT_BYTES);
             tail.bytes.drain(..excess);
@@ -33,7 +29,7 @@ impl Output {
     }
 
     pub fn text(&self) -> String {
-        let mut tail = locked(&self.0);
+        let mut tail = self.0.lock();
         let dropped = tail.dropped;
         let text = String::from_utf8_lossy(tail.bytes.make_contiguous());
         if dropped == 0 {

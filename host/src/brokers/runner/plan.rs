@@ -8,12 +8,12 @@ use std::{
     process::Command,
 };
 
-use genxevo_wire::{Category, Fault};
+use genxevo_wire::Fault;
 use include_dir::{Dir, include_dir};
 use tempfile::TempDir;
 
 use super::{
-    ending,
+    configuration, ending,
     selection::{Entry, Selection},
 };
 use crate::{
@@ -28,17 +28,6 @@ static PLUGIN: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/recorder/genxevo_reco
 const SHARED_SCRIPTS: [(&str, &str); 2] = [
     ("capture.js", include_str!("../../../scripts/capture.js")),
     ("find.js", include_str!("../../../scripts/find.js")),
-];
-
-/// pytest's configuration files in its order of preference, each with the text that makes it count.
-const CONFIGURATION_FILES: [(&str, &str); 7] = [
-    ("pytest.toml", ""),
-    (".pytest.toml", ""),
-    ("pytest.ini", ""),
-    (".pytest.ini", ""),
-    ("pyproject.toml", "[tool.pytest"),
-    ("tox.ini", "[pytest]"),
-    ("setup.cfg", "[tool:pytest]"),
 ];
 
 /// These would add options and plugins that the operator never chose, or bring back stale bytecode.
@@ -57,7 +46,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(services: &Services, selection: &Selection) -> Result<Self, Fault> {
         let settings = &services.config.execution;
-        let project = project_folder(services)?;
+        let project = toolchain::project_folder(services)?;
         let mut targets = Vec::new();
         for entry in &selection.entries {
             let path = resolve(services, entry)?;
@@ -73,7 +62,7 @@ impl Plan {
         // A short traceback leaves out the values of arguments, among which are passwords.
         command.args(["-m", "genxevo_recorder", "-p", "genxevo_recorder.plugin", "--tb=short", "--color=no"]);
         let paths: Vec<_> = targets.iter().map(|(path, _)| path).collect();
-        command.args(configuration_arguments(services, &project, &paths, scratch.path()));
+        command.args(configuration::arguments(services, &project, &paths, scratch.path()));
         command.args(&settings.pytest_args);
         if selection.workers > 1 {
             command.args(["-n", &selection.workers.to_string()]);
@@ -104,20 +93,6 @@ impl Plan {
     pub fn ignore_bytecode(&mut self) {
         self.command.env("PYTHONPYCACHEPREFIX", self.scratch.path().join("bytecode"));
     }
-}
-
-fn project_folder(services: &Services) -> Result<WorkspacePath, Fault> {
-    let reason = match services.workspaces.resolve(&services.config.execution.project_dir) {
-        Ok(folder) if folder.is_dir() => return Ok(folder),
-        Ok(file) => format!("{} is a file.", file.as_str()),
-        Err(fault) => fault.message,
-    };
-    Err(Fault::new(
-        Category::Configuration,
-        "config.invalid",
-        format!("execution.project_dir cannot be used. {reason}"),
-    )
-    .remedy("Set it to a folder inside the workspace, and restart the server."))
 }
 
 fn resolve(services: &Services, entry: &Entry) -> Result<WorkspacePath, Fault> {
@@ -152,7 +127,7 @@ fn unredacted(services: &Services, path: &WorkspacePath, entry: &Entry) -> Vec<S
 }
 
 /// With its links unresolved, so that tests keep the ids by which they were selected.
-fn as_spelled(path: &WorkspacePath) -> PathBuf {
+pub(super) fn as_spelled(path: &WorkspacePath) -> PathBuf {
     let root = path.root();
     let relative = path.as_str().strip_prefix(&root.prefix).unwrap_or("");
     relative
@@ -162,60 +137,8 @@ fn as_spelled(path: &WorkspacePath) -> PathBuf {
 }
 
 /// Starts with `./` or is absolute, so that no file name can pass for an option.
-fn from_folder(start: &WorkspacePath, path: &Path) -> PathBuf {
+pub(super) fn from_folder(start: &WorkspacePath, path: &Path) -> PathBuf {
     path.strip_prefix(start.absolute()).map_or_else(|_| path.into(), |relative| Path::new(".").join(relative))
-}
-
-/// Left to itself, pytest would look for configuration and `conftest.py` above the workspace too.
-fn configuration_arguments(
-    services: &Services,
-    project: &WorkspacePath,
-    selected: &[&WorkspacePath],
-    scratch: &Path,
-) -> Vec<OsString> {
-    let root = selected.first().copied().unwrap_or(project).root();
-    let option = |name: &str, path: &Path| {
-        let mut option = OsString::from(name);
-        option.push(from_folder(project, path));
-        option
-    };
-    let is_configuration =
-        |argument: &String| argument.starts_with("-c") || argument.starts_with("--config-file");
-    if services.config.execution.pytest_args.iter().any(is_configuration) {
-        return vec![option("--confcutdir=", &root.path)];
-    }
-
-    let mut starts: Vec<_> = selected.iter().map(|path| as_spelled(path)).collect();
-    let first = starts.first().cloned().unwrap_or_else(|| project.absolute());
-    let common = first.ancestors().find(|folder| starts.iter().all(|start| start.starts_with(folder)));
-    let common = common.filter(|folder| folder.starts_with(&root.path)).unwrap_or(&root.path).to_owned();
-    starts.insert(0, common.clone());
-    let mut folders = starts
-        .iter()
-        .flat_map(|start| start.ancestors())
-        .filter_map(|folder| folder.strip_prefix(&root.path).ok());
-    let found = folders.find_map(|folder| {
-        CONFIGURATION_FILES.iter().find_map(|(name, mark)| {
-            let file = services
-                .workspaces
-                .admit(root, &folder.join(name).to_string_lossy().replace('\\', "/"))
-                .ok()?;
-            let counts = String::from_utf8_lossy(&file.read(1 << 20).ok()?)
-                .lines()
-                .any(|line| line.trim_start().starts_with(mark));
-            (counts || mark.is_empty()).then(|| (root.path.join(folder).join(name), root.path.join(folder)))
-        })
-    });
-    let (file, top) = found.unwrap_or_else(|| {
-        let top = if common.starts_with(project.absolute()) { project.absolute() } else { root.path.clone() };
-        (scratch.join("pytest.ini"), top)
-    });
-    vec![
-        "-c".into(),
-        from_folder(project, &file).into(),
-        option("--rootdir=", &top),
-        option("--confcutdir=", &top),
-    ]
 }
 
 fn write_plugin() -> io::Result<TempDir> {

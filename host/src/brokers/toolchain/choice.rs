@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use genxevo_wire::{Category, Fault};
 
 use super::{installation::Installation, managed, names_in, shown};
-use crate::{Services, config::process_environment, platform::python::Layout};
+use crate::{Services, config::process_environment, platform::python::Layout, policy::WorkspacePath};
 
 /// Among equals, the earlier name wins.
 const USUAL_NAMES: [&str; 4] = [".venv", "venv", "env", ".env"];
@@ -26,15 +26,7 @@ pub fn choose_interpreter(services: &Services) -> Result<ChosenInterpreter, Faul
     let (path, reason) = match &services.config.execution.python {
         Some(named) => (operators(services, named)?, "The operator named it.".to_owned()),
         None => {
-            let start =
-                services.workspaces.resolve(&services.config.execution.project_dir).map_err(|fault| {
-                    Fault::new(
-                        Category::Configuration,
-                        "config.invalid",
-                        format!("execution.project_dir: {}", fault.message),
-                    )
-                    .remedy("Set it to a folder of the workspace.")
-                })?;
+            let start = project_folder(services)?;
             let folder = start.root().path.join(start.resolved());
             let folders: Vec<_> =
                 folder.ancestors().take_while(|it| it.starts_with(&start.root().path)).collect();
@@ -50,6 +42,21 @@ pub fn choose_interpreter(services: &Services) -> Result<ChosenInterpreter, Faul
     };
     passed_over.truncate(8);
     Ok(ChosenInterpreter { path, reason, passed_over })
+}
+
+/// Where pytest starts.
+pub fn project_folder(services: &Services) -> Result<WorkspacePath, Fault> {
+    let reason = match services.workspaces.resolve(&services.config.execution.project_dir) {
+        Ok(folder) if folder.is_dir() => return Ok(folder),
+        Ok(file) => format!("{} is a file.", file.as_str()),
+        Err(fault) => fault.message,
+    };
+    Err(Fault::new(
+        Category::Configuration,
+        "config.invalid",
+        format!("execution.project_dir cannot be used. {reason}"),
+    )
+    .remedy("Set it to a folder inside the workspace, and restart the server."))
 }
 
 /// An environment's interpreter, if it can run on this machine.

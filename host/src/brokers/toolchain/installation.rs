@@ -67,8 +67,9 @@ impl Installation {
         let mut seen = HashSet::new();
         let package = |entry: String| {
             let mut parts = entry.strip_suffix(".dist-info").or(entry.strip_suffix(".egg-info"))?.split('-');
-            let name: Vec<_> =
-                parts.clone().take_while(|part| !part.starts_with(|it: char| it.is_ascii_digit())).collect();
+            let is_name =
+                |(at, part): &(usize, &str)| *at == 0 || !part.starts_with(|it: char| it.is_ascii_digit());
+            let name: Vec<_> = parts.clone().enumerate().take_while(is_name).map(|(_, part)| part).collect();
             let version = parts.nth(name.len())?.to_owned();
             let name = name.join("-").to_lowercase().replace(['_', '.'], "-");
             // pip leaves `~elenium-…` behind when an upgrade is interrupted.

@@ -9,7 +9,7 @@ mod managed;
 
 use std::path::Path;
 
-pub use choice::{ChosenInterpreter, choose_interpreter};
+pub use choice::{ChosenInterpreter, choose_interpreter, project_folder};
 use genxevo_wire::{
     Fault,
     toolchain::{DescribeToolchain, Interpreter, Toolchain},

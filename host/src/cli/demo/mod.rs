@@ -17,13 +17,11 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    repair::{
-        self, INTERRUPTED, Outcome,
-        tools::{self, Tools},
-    },
+    repair::{self, INTERRUPTED, Outcome, tools::Tools},
     snippets::{self, Client},
 };
 use crate::{
+    brokers::browser::client_for,
     config::{BrowserKind, Flags},
     platform::process::ProcessTree,
 };
@@ -40,7 +38,7 @@ pub(super) struct Arguments {
 pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<ExitCode> {
     let browser = choose_browser(flags.browser)?;
     let python = python::choose(flags).await?;
-    let interrupt = tools::watch_for_interrupt();
+    let interrupt = super::terminal::watch_for_interrupt();
     let folder = tempfile::Builder::new()
         .prefix("genxevo-demo-")
         .tempdir()
@@ -74,7 +72,7 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
     if outcome.interrupted {
         return Ok(INTERRUPTED.into());
     }
-    if !outcome.green {
+    if !outcome.is_green {
         println!(
             "What still fails needs more than a new locator; the shop's README.md lists what release 2 changed."
         );
@@ -150,14 +148,10 @@ async fn start_shop(python: &Path, root: &Path) -> anyhow::Result<(ProcessTree, 
     }
 }
 
-/// By hand, because an HTTP client would need a TLS provider and could be sent to a proxy.
 async fn deploy(url: &str) -> anyhow::Result<()> {
-    use tokio::io::{AsyncReadExt, AsyncWriteExt};
-
-    let mut stream = tokio::net::TcpStream::connect(url.trim_start_matches("http://")).await?;
-    stream.write_all(b"POST /deploy/2 HTTP/1.0\r\n\r\n").await?;
-    let mut answer = String::new();
-    tokio::time::timeout(Duration::from_secs(60), stream.read_to_string(&mut answer)).await??;
-    ensure!(answer.ends_with("release 2"), "it answered {:?}", answer.lines().next().unwrap_or_default());
+    let address = url::Url::parse(url)?.join("/deploy/2")?;
+    let request = client_for(&address)?.post(address).timeout(Duration::from_secs(60));
+    let answer = request.send().await?.text().await?;
+    ensure!(answer == "release 2", "it answered {:?}", answer.lines().next().unwrap_or_default());
     Ok(())
 }

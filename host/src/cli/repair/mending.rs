@@ -67,7 +67,7 @@ pub async fn mend(tools: &Tools, request: &StartRun, apply: bool) -> Outcome {
     let mut mending = Mending { tools, request, cases: Vec::new(), outcome };
     let stopped = mending.work().await.err();
     let Mending { cases, mut outcome, .. } = mending;
-    outcome.interrupted = tools.interrupted() && !outcome.green;
+    outcome.interrupted = tools.interrupted() && !outcome.is_green;
     outcome.error = stopped.filter(|fault| *fault != Fault::cancelled());
     let untried = |test: &Test| row(test, Fate::NotTried, "The command stopped before it came to this test.");
     outcome.tests = cases.into_iter().map(|case| case.row.unwrap_or_else(|| untried(&case.test))).collect();
@@ -94,7 +94,7 @@ impl Mending<'_> {
             }
             // With a failure known to remain, a run of everything could not end green.
             let remains = self.cases.iter().any(|case| case.test.outcome.is_failure());
-            if remains || self.outcome.last_run.is_some() {
+            if remains || self.outcome.last_run_summary.is_some() {
                 return Ok(());
             }
             self.run_selection("Running the selection again").await?;
@@ -114,8 +114,8 @@ impl Mending<'_> {
         let run = self.tools.run(arguments).await?;
         self.tools.say(&run.summary);
         self.outcome.run_id.get_or_insert_with(|| run.id.clone());
-        self.outcome.green = run.green;
-        self.outcome.last_run = Some(run.summary.clone());
+        self.outcome.is_green = run.green;
+        self.outcome.last_run_summary = Some(run.summary.clone());
         self.outcome.collection_errors = run.uncollected.clone();
         for test in run.tests.iter().filter(|test| test.outcome.is_failure()) {
             match self.cases.iter_mut().find(|case| case.test.id == test.id) {
@@ -265,7 +265,7 @@ impl Mending<'_> {
             Some(reason) => reason,
             None if opened["reopened"] == true && fault.category == Category::Verification => format!(
                 "{fault} This repair dates from an earlier failure; to accept what has changed since, run \
-                 `genxevo reset {} --close`.",
+                 `genxevo reset-repair {} --workspace DIR --close`.",
                 attempt.repair_id
             ),
             None => said(fault),
@@ -308,7 +308,7 @@ impl Mending<'_> {
 
     /// Takes in what the runs of a verified repair show of the other failing tests.
     fn keep(&mut self, attempt: &Attempt, test_id: &str) {
-        self.outcome.last_run = None;
+        self.outcome.last_run_summary = None;
         self.outcome.diff.extend(attempt.applied.iter().map(|applied| applied.diff.as_str()));
         for (run, now) in attempt.runs.iter().flat_map(|run| run.tests.iter().map(move |test| (run, test))) {
             let Some(case) = self.cases.iter_mut().find(|case| case.test.id == now.id) else { continue };
@@ -342,7 +342,7 @@ impl Mending<'_> {
     async fn revert(&mut self, attempt: &Attempt) -> Result<(), Fault> {
         let arguments = json!({"repairId": attempt.repair_id, "revert": true});
         let Err(fault) = self.tools.ask::<Value>("apply_repair", arguments).await else { return Ok(()) };
-        self.outcome.last_run = None;
+        self.outcome.last_run_summary = None;
         self.outcome.diff.extend(attempt.applied.iter().map(|applied| applied.diff.as_str()));
         let message = format!("An unverified edit could not be reverted. {}", fault.message);
         Err(Fault { message, ..fault }.remedy("Undo it by hand; it is at the end of the diff."))

@@ -5,14 +5,14 @@ mod outcome;
 mod print;
 pub(super) mod tools;
 
-use std::{fs, io::Write, process::ExitCode};
+use std::{io::Write, process::ExitCode};
 
 use genxevo_wire::runner::StartRun;
 pub(super) use mending::mend;
 pub(super) use outcome::Outcome;
-pub(super) use print::plain;
 use tools::Tools;
 
+use super::terminal::{plain, watch_for_interrupt};
 use crate::config::{self, Flags};
 
 /// What a shell reports for a command that Ctrl-C ended.
@@ -50,13 +50,14 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
         "--apply contradicts --allow-edits=false; leave one of them out"
     );
     let mut flags = Flags { allow_edits: Some(apply), ..flags.clone() };
-    if !execution_is_decided(&flags) {
+    // Whoever names tests on a command line means them to run, unless a setting says otherwise in so many words.
+    if config::load(&flags, &config::process_environment).is_ok_and(|loaded| !loaded.decides_execution) {
         flags.allow_execution = Some(true);
     }
     let request =
         StartRun { selection, keyword, marker, workers, timeout_seconds: timeout, ..StartRun::default() };
 
-    let tools = Tools::start(&flags, tools::watch_for_interrupt()).await;
+    let tools = Tools::start(&flags, watch_for_interrupt()).await;
     let outcome = mend(&tools, &request, apply).await;
     tools.finish().await;
 
@@ -65,21 +66,5 @@ pub(super) async fn run(arguments: Arguments, flags: &Flags) -> anyhow::Result<E
     if let Some(error) = &outcome.error {
         eprintln!("error: {}", plain(&error.to_string()));
     }
-    Ok(if outcome.interrupted { INTERRUPTED.into() } else { super::exit_code(outcome.green) })
-}
-
-/// Whoever names tests on a command line means them to run, unless a setting says otherwise in so many words.
-fn execution_is_decided(flags: &Flags) -> bool {
-    let in_file = || {
-        let text = fs::read_to_string(config::load(flags, &config::process_environment).ok()?.file?).ok()?;
-        text.trim_start_matches('\u{feff}')
-            .parse::<toml::Table>()
-            .ok()?
-            .get("execution")?
-            .get("enabled")?
-            .as_bool()
-    };
-    flags.allow_execution.is_some()
-        || config::process_environment("GENXEVO_EXECUTION_ENABLED").is_some()
-        || in_file().is_some()
+    Ok(if outcome.interrupted { INTERRUPTED.into() } else { super::exit_code(outcome.is_green) })
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use genxevo_wire::{Fault, Locator};
+use genxevo_wire::{Fault, Locator, records::CollectionError};
 use serde::{Deserialize, Serialize};
 
 #[derive(Default, Serialize)]
@@ -10,16 +10,16 @@ use serde::{Deserialize, Serialize};
 pub struct Outcome {
     pub format_version: u32,
     /// Whether the last run of the whole selection was green.
-    pub green: bool,
+    pub is_green: bool,
     pub apply: bool,
     pub interrupted: bool,
     /// The first run.
     pub run_id: Option<String>,
     /// The summary of the last run of the whole selection, unless edits were kept since.
-    pub last_run: Option<String>,
+    pub last_run_summary: Option<String>,
     /// Every test that failed at some time.
     pub tests: Vec<Row>,
-    pub collection_errors: Vec<String>,
+    pub collection_errors: Vec<CollectionError>,
     /// The edits that were kept.
     pub diff: String,
     pub report: Option<PathBuf>,

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::outcome::{Edit, Fate, Outcome, Row};
+use crate::cli::terminal::plain;
 
 const FATES: [(Fate, &str); 7] = [
     (Fate::Mended, "mended"),
@@ -13,22 +14,6 @@ const FATES: [(Fate, &str); 7] = [
     (Fate::LeftAlone, "left alone"),
     (Fate::NotTried, "not tried"),
 ];
-
-/// One line of text from a page, a project or a component, which cannot move the cursor or reorder what is shown.
-pub fn plain(text: &str) -> String {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars()
-        .map(|c| {
-            if c == '\n' {
-                ' '
-            } else if c != '\t' && steers(c) {
-                '\u{fffd}'
-            } else {
-                c
-            }
-        })
-        .collect()
-}
 
 impl Display for Edit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -46,7 +31,7 @@ impl Display for Outcome {
             self.tests.iter().try_for_each(|row| write!(out, "{row}"))?;
         }
         for error in &self.collection_errors {
-            writeln!(out, "\nNot collected: {}", plain(error))?;
+            writeln!(out, "\nNot collected: {}: {}", plain(&error.path), plain(&error.message))?;
         }
         if !self.diff.is_empty() {
             writeln!(out)?;
@@ -66,8 +51,8 @@ impl Outcome {
         let counts: Vec<_> = counted.map(|(count, words)| format!("{count} {words}")).collect();
         let state = match () {
             () if self.interrupted && self.error.is_none() => "Interrupted; no unverified edit remains.",
-            () if self.green && counts.is_empty() => "The selection is green; there is nothing to repair.",
-            () if self.green => "The selection is green.",
+            () if self.is_green && counts.is_empty() => "The selection is green; there is nothing to repair.",
+            () if self.is_green => "The selection is green.",
             () if self.count(Fate::Proposed) > 0 => {
                 "Nothing was changed; --apply makes and verifies these edits."
             }

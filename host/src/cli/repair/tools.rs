@@ -2,18 +2,20 @@
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
-use genxevo_wire::{Fault, Locator, records::TestOutcome};
+use genxevo_wire::{
+    Fault, Locator,
+    records::{CollectionError, TestOutcome},
+};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::print::plain;
 use crate::{
+    cli::terminal::plain,
     config::Flags,
     envelope::{Envelope, Status, Trust},
     invoker::{CallOptions, Invoker},
-    platform,
     policy::framing::unframe,
 };
 
@@ -24,7 +26,7 @@ pub struct Run {
     pub green: bool,
     pub tests: Vec<Test>,
     /// Files that pytest could not import, each with the reason.
-    pub uncollected: Vec<String>,
+    pub uncollected: Vec<CollectionError>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -54,17 +56,6 @@ pub struct Culprit {
 pub struct Place {
     pub path: String,
     pub line: u32,
-}
-
-/// A token that is cancelled at Ctrl-C. From now on that signal no longer ends the process.
-pub fn watch_for_interrupt() -> CancellationToken {
-    let interrupt = CancellationToken::new();
-    let token = interrupt.clone();
-    tokio::spawn(async move {
-        platform::termination().await;
-        token.cancel();
-    });
-    interrupt
 }
 
 pub struct Tools {
@@ -165,8 +156,7 @@ impl Tools {
         }
         let mut page: Results = data(&envelope)?;
         let green = envelope.status() == Status::Success;
-        let errors = page.collection_errors.iter();
-        let uncollected = errors.map(|error| format!("{}: {}", error.path, error.message)).collect();
+        let uncollected = std::mem::take(&mut page.collection_errors);
         let mut tests = std::mem::take(&mut page.tests);
         while let Some(cursor) = page.next_cursor {
             page = self.ask("get_run", json!({"runId": id, "cursor": cursor})).await?;
@@ -182,7 +172,7 @@ struct Results {
     tests: Vec<Test>,
     next_cursor: Option<String>,
     #[serde(default)]
-    collection_errors: Vec<genxevo_wire::records::CollectionError>,
+    collection_errors: Vec<CollectionError>,
 }
 
 pub fn data<T: DeserializeOwned>(envelope: &Envelope) -> Result<T, Fault> {

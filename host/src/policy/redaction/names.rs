@@ -2,28 +2,10 @@
 
 use std::sync::{LazyLock, OnceLock};
 
+use genxevo_wire::{secrets, text::words};
 use regex::Regex;
 
 use super::pattern;
-
-/// Secret wherever they occur in a name, with its separators removed.
-#[rustfmt::skip]
-const FRAGMENTS: &[&str] = &[
-    "password", "passwd", "passphrase", "passcode", "secret", "apikey", "accesskey", "privatekey", "signingkey",
-    "encryptionkey", "licensekey", "credential", "authorization", "sessionid", "sessionkey", "sessid", "connectionstring",
-];
-
-/// Secret only as the last word, since `token_type` and `pass_rate` are not.
-const LAST_WORDS: &[&str] = &["pass", "pwd", "pw", "auth", "cookie", "jwt", "otp", "signature", "sig"];
-
-/// As the last word these say that the value is about a secret, such as its field on a page.
-#[rustfmt::skip]
-const ABOUT: &[&str] = &[
-    "input", "field", "fld", "box", "textbox", "txt", "locator", "loc", "selector", "sel", "xpath", "css", "element", "el",
-    "button", "btn", "link", "label", "icon", "toggle", "checkbox", "form", "page", "modal", "dialog", "tab", "banner",
-    "error", "message", "msg", "hint", "title", "placeholder", "url", "uri", "endpoint", "path", "file", "dir",
-    "type", "name", "length", "count", "policy", "required", "env", "var",
-];
 
 #[derive(Debug)]
 pub(super) struct SecretNames {
@@ -61,42 +43,8 @@ impl SecretNames {
         if name.len() > 200 || self.hint.get().is_some_and(|hint| !hint.is_match(name)) {
             return false;
         }
-        let words = words(name);
-        let (joined, last) = (words.concat(), words.last().map_or("", String::as_str));
-        if self.added.iter().any(|fragment| joined.ends_with(fragment)) {
-            return true;
-        }
-        // `password_id` is an element's id, while `session_id` is a secret.
-        let is_about =
-            ABOUT.contains(&last) || last == "id" && !joined.contains("sess") && !joined.contains("key");
-        !is_about
-            && (LAST_WORDS.contains(&last)
-                || words.iter().any(|word| word.ends_with("token"))
-                || FRAGMENTS
-                    .iter()
-                    .copied()
-                    .chain(self.added.iter().map(String::as_str))
-                    .any(|fragment| joined.contains(fragment)))
+        secrets::is_secret_name(name, &self.added)
     }
-}
-
-/// The lower-case words of `snake_case`, `kebab-case` or `camelCase`, without digits.
-fn words(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
-    for letter in name.chars() {
-        if letter.is_alphabetic() {
-            match words.last_mut() {
-                Some(word)
-                    if previous.is_alphabetic() && !(previous.is_lowercase() && letter.is_uppercase()) =>
-                {
-                    word.extend(letter.to_lowercase());
-                }
-                _ => words.push(letter.to_lowercase().collect()),
-            }
-        }
-        previous = letter;
-    }
-    words
 }
 
 pub(super) fn is_file_name(name: &str) -> bool {

@@ -21,10 +21,16 @@ pub(super) struct Reading {
     pub texts: Vec<String>,
 }
 
+/// The texts that a page must show for the locator to match.
+pub fn demanded_texts(locator: &Locator) -> Vec<String> {
+    let Reading { anchors, texts, .. } = Reading::of(locator);
+    [anchors, texts].concat()
+}
+
 impl Reading {
     pub fn of(locator: &Locator) -> Self {
         let mut reading = Self::default();
-        let value = crate::aria::clip(locator.value.trim(), 1000);
+        let value = crate::aria::prefix(locator.value.trim(), 1000);
         match locator.by {
             By::Id | By::Name => reading.attribute("id", value),
             By::ClassName => reading.attribute("class", &value.replace('.', " ")),
@@ -122,6 +128,7 @@ impl Reading {
             }
             match attribute {
                 _ if literal.trim().is_empty() || literal.to_lowercase().starts_with("abcdefg") => {}
+                _ if before.trim_end_matches([' ', '=']).ends_with("name()") => {}
                 Some(name) => self.attribute(name, literal),
                 None => {
                     self.partial |= !before.trim_end().ends_with('=');

@@ -4,7 +4,7 @@ use genxevo_wire::By;
 
 use super::{Action, Clues, reading::Reading};
 use crate::{
-    aria::{Kind, clip},
+    aria::{Kind, prefix},
     words::{Bag, each_word, token, words},
 };
 
@@ -42,7 +42,7 @@ impl Wish {
                 .clone()
                 .filter(|kind| matches!(kind.as_str(), "password" | "email" | "search")),
         );
-        let mut phrases = [own, words(clip(name, 200))].map(unglued);
+        let mut phrases = [own, words(prefix(name, 200))].map(unglued);
         let by_tag = reading.tag.as_deref().and_then(|tag| match (tag, reading.input_type.as_deref()) {
             (_, Some("submit" | "button")) => Some("button"),
             (_, Some("checkbox")) => Some("checkbox"),

@@ -79,7 +79,10 @@ fn destination(href: &str) -> String {
         }
         None => place.to_owned(),
     };
-    let tracks = |pair: &&str| ["utm_", "ref", "source", "src"].iter().any(|prefix| pair.starts_with(prefix));
+    let tracks = |pair: &&str| {
+        let name = pair.split('=').next().unwrap_or_default();
+        name.starts_with("utm_") || ["ref", "ref_", "referer", "referrer", "source", "src"].contains(&name)
+    };
     query.split('&').filter(|pair| !tracks(pair)).fold(place, |place, pair| place + pair)
 }
 
@@ -118,5 +121,16 @@ impl Survey {
     /// The inverse document frequency of a word.
     pub fn rarity(&self, word: Token) -> f32 {
         (1.0 + self.elements.max(50.0) / self.count(word)).ln()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::destination;
+
+    #[test]
+    fn only_tracking_parameters_are_no_part_of_a_destination() {
+        assert_eq!(destination("/order?id=1&ref=mail&utm_term=a"), destination("/order?id=1"));
+        assert_ne!(destination("/order?reference=1"), destination("/order?reference=2"));
     }
 }

@@ -1,7 +1,7 @@
 //! A candidate's measurements in words.
 
 use super::{Entry, Feature};
-use crate::{Fingerprint, Tree, aria::clip};
+use crate::{Fingerprint, Tree, aria::prefix};
 
 pub(super) fn explain(tree: &Tree, wanted: &Fingerprint, entry: &Entry) -> Vec<String> {
     let (old, new, features) = (&wanted.traits, &entry.profile.traits, &entry.features);
@@ -22,7 +22,7 @@ pub(super) fn explain(tree: &Tree, wanted: &Fingerprint, entry: &Entry) -> Vec<S
     let mut agreed: Vec<_> =
         known().filter(|(_, old, new)| old == new).map(|(name, ..)| name.to_string()).collect();
     if let Some(row) = wanted.row.as_ref().filter(|_| features[Feature::SameRow] > 0.0) {
-        agreed.push(format!("row (\"{}\")", clip(&row.name, 40)));
+        agreed.push(format!("row (\"{}\")", prefix(&row.name, 40)));
     }
     let surroundings = [
         (Feature::Sole, "part in its form"),
@@ -42,8 +42,8 @@ pub(super) fn explain(tree: &Tree, wanted: &Fingerprint, entry: &Entry) -> Vec<S
     }
     for (name, old, new) in known().filter(|(_, old, new)| old != new) {
         signals.push(match new.is_empty() {
-            true => format!("changed: {name} \"{}\" was removed", clip(old, 50)),
-            false => format!("changed: {name} \"{}\" is now \"{}\"", clip(old, 50), clip(new, 50)),
+            true => format!("changed: {name} \"{}\" was removed", prefix(old, 50)),
+            false => format!("changed: {name} \"{}\" is now \"{}\"", prefix(old, 50), prefix(new, 50)),
         });
     }
     if let (Some(old), Some(new)) = (wanted.rect, tree.page_box(entry.node)) {

@@ -169,7 +169,7 @@ fn read_table(
             let is_table = speaks_of_locators(path)
                 || ["xpath", "css selector", "\"strategy\""].iter().any(|word| text.contains(word));
             return if is_table {
-                Err(Unreadable::Io(format!("it does not parse: {reason}")))
+                Err(Unreadable::Other(format!("it does not parse: {reason}")))
             } else {
                 Ok(None)
             };

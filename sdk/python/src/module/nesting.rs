@@ -37,8 +37,12 @@ fn is_indented_too_deeply(source: &str) -> bool {
 
 fn has_too_deep_an_expression(source: &str) -> bool {
     let mut lexer = lex(source, Mode::Module);
-    // For each open bracket: its closer, and the floor and depth outside it.
-    let mut open: Vec<(Token, u32, u32)> = Vec::new();
+    // For each open bracket: its closer, and the four measures outside it.
+    let mut open: Vec<(Token, [u32; 4])> = Vec::new();
+    // The greatest depth since the innermost bracket opened.
+    let mut peak = 0;
+    // The deepest of the closed brackets in the current expression.
+    let mut below = 0;
     // A comma returns the depth to the floor.
     let (mut floor, mut depth) = (0, 0);
     let (mut after_operand, mut blocks) = (false, 0_usize);
@@ -48,23 +52,28 @@ fn has_too_deep_an_expression(source: &str) -> bool {
         match token {
             Token::EndOfFile => return false,
             Token::Comment | Token::NonLogicalNewline => after_operand = follows_operand,
-            Token::Newline if open.is_empty() => (floor, depth) = (0, 0),
+            Token::Newline if open.is_empty() => (floor, depth, below) = (0, 0, 0),
             Token::Indent => blocks += 1,
             Token::Dedent => blocks = blocks.saturating_sub(1),
-            Token::Comma | Token::Semi => depth = floor,
+            Token::Comma | Token::Semi => (depth, below) = (floor, 0),
             Token::Lpar | Token::Lsqb | Token::Lbrace => {
                 let closer = match token {
                     Token::Lpar => Token::Rpar,
                     Token::Lsqb => Token::Rsqb,
                     _ => Token::Rbrace,
                 };
-                open.push((closer, floor, depth + CHAINING_OPERATOR));
+                open.push((closer, [floor, depth, peak, below]));
                 depth += BRACKET;
-                floor = depth;
+                (floor, peak, below) = (depth, depth, 0);
             }
             Token::Rpar | Token::Rsqb | Token::Rbrace => {
-                if let Some((_, outer_floor, outer_depth)) = open.pop_if(|(closer, ..)| *closer == token) {
-                    (floor, depth) = (outer_floor, outer_depth);
+                if let Some((_, [outer_floor, outer_depth, outer_peak, outer_below])) =
+                    open.pop_if(|(closer, ..)| *closer == token)
+                {
+                    // What follows is built on top of all that the brackets hold.
+                    let inside = peak.saturating_sub(outer_depth + BRACKET);
+                    below = inside.max(outer_below);
+                    (floor, depth, peak) = (outer_floor, outer_depth + CHAINING_OPERATOR, outer_peak);
                 }
                 after_operand = true;
             }
@@ -76,7 +85,7 @@ fn has_too_deep_an_expression(source: &str) -> bool {
             Token::Name => {
                 // Two names in a row start anew, as the statements after an unclosed bracket do.
                 if follows_operand {
-                    depth = floor;
+                    (depth, below) = (floor, 0);
                 }
                 after_operand = true;
             }
@@ -90,7 +99,8 @@ fn has_too_deep_an_expression(source: &str) -> bool {
             _ if follows_operand => depth += CHAINING_OPERATOR,
             _ => depth += RECURSING_OPERATOR,
         }
-        if depth > BUDGET || blocks > MAX_INDENTATION_LEVELS {
+        peak = peak.max(depth + below);
+        if depth + below > BUDGET || blocks > MAX_INDENTATION_LEVELS {
             return true;
         }
     }

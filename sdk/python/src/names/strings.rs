@@ -8,10 +8,8 @@ use super::{Files, Kind, Place, Term, Value};
 use crate::{
     Literal, Piece, Syntax,
     selector::{looks_like_xpath, may_be_secret, speaks_of_locators},
-    template,
+    template::{self, MAX_BYTES},
 };
-
-const MAX_BYTES: usize = 64 << 10;
 
 /// A string that is known at least in part.
 #[derive(Default)]
@@ -56,7 +54,9 @@ impl Files<'_> {
             };
             let mut text = Text::default();
             match &term.kind {
-                Kind::String(value) => return Some(Text::literal(value, literal)),
+                Kind::String(value) => {
+                    return (value.len() <= MAX_BYTES).then(|| Text::literal(value, literal));
+                }
                 Kind::Fragment(value) => text.pieces.push(Piece::Text(value.to_string())),
                 Kind::FString(parts) => {
                     text.parts.push(literal);
@@ -69,6 +69,7 @@ impl Files<'_> {
                 Kind::Percent(format, arguments) => {
                     text = self.formatted(&place, format, template::percent_fields, &|key, position| {
                         match &arguments.kind {
+                            _ if key.ends_with("!r") => None,
                             Kind::Sequence(items) => items.get(position),
                             Kind::Mapping(entries) => {
                                 entries.iter().find(|(name, _)| **name == *key).map(|(_, a)| a)

@@ -2,12 +2,7 @@
 
 use ruff_python_ast::{self as ast, Expr};
 
-use super::{
-    Cursor, Label,
-    cursor::{Given, Site},
-    pairs::may_be_text,
-    parameters,
-};
+use super::{Cursor, Label, define::Site, pairs::may_be_text, parameters, strategy::Given};
 use crate::{
     Form, Style,
     selector::{speaks_of_locators, strategy_key, strategy_word, value_key_rank},
@@ -16,11 +11,7 @@ use crate::{
 
 /// The last name of what is called.
 pub(super) fn callee(call: &ast::ExprCall) -> &str {
-    match &*call.func {
-        Expr::Name(name) => &name.id,
-        Expr::Attribute(attribute) => &attribute.attr.id,
-        _ => "",
-    }
+    crate::last_name(&call.func).unwrap_or_default()
 }
 
 /// Whether the call is one of Selenium's that take a locator.

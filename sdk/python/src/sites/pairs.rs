@@ -2,7 +2,7 @@
 
 use ruff_python_ast::{self as ast, Expr};
 
-use super::{Cursor, Found, Label, LabelKind, cursor::Site};
+use super::{Cursor, Found, Label, LabelKind, define::Site};
 use crate::{
     Form, Style,
     selector::{speaks_of_locators, strategy_key, value_key_rank},

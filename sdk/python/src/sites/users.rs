@@ -10,7 +10,8 @@ use ruff_python_ast::{
 use super::{
     Cursor, Findings, Helper, LabelKind,
     calls::{callee, own_span, takes_locators},
-    cursor::{Given, Site},
+    define::Site,
+    strategy::Given,
 };
 use crate::{
     Form, Module, Span, Style,

@@ -8,8 +8,9 @@ use ruff_python_ast::{self as ast, Expr};
 use super::{
     Cursor, Label,
     calls::{callee, own_span},
-    cursor::{Given, Site},
+    define::Site,
     pairs::may_be_text,
+    strategy::Given,
 };
 use crate::{
     Form, Style,

@@ -140,8 +140,7 @@ impl<'a> Table<'a> {
             Some(start) => (style, start + skip..start + word.value.len()),
             None => (Style::Indirect, word.span.clone()),
         };
-        let strategy =
-            Strategy { path: self.path.into(), line: self.source.line_of(span.start), span, style };
+        let strategy = Strategy { path: self.path.into(), span, style };
         let is_sure = is_sure || self.is_declared_table() || is_unmistakable(&word.value, by, &value.value);
         let start = key.unwrap_or(word).span.start.min(value.span.start);
         let mut definition = self.define(by, value, 0, start, word.span.end.max(value.span.end));

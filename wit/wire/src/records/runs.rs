@@ -109,6 +109,20 @@ impl RunStatus {
     }
 }
 
+impl Counts {
+    /// Each count with its word, failures first.
+    pub fn by_outcome(&self) -> [(u32, &'static str); 6] {
+        [
+            (self.failed, "failed"),
+            (self.errored, "errored"),
+            (self.passed, "passed"),
+            (self.skipped, "skipped"),
+            (self.xfailed, "xfailed"),
+            (self.xpassed, "xpassed"),
+        ]
+    }
+}
+
 impl TestOutcome {
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Failed | Self::Errored)

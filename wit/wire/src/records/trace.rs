@@ -130,7 +130,7 @@ documents! {
         pub url: String,
         /// Absent when no response came.
         pub status: Option<u16>,
-        /// `document`, `fetch`, `script`, `img` and so on, where known.
+        /// `document`, `fetch`, `script`, `image` and so on, where known.
         pub kind: Option<String>,
         pub at_ms: Option<u64>,
     }
@@ -163,5 +163,30 @@ documents! {
         pub page: Page,
         /// The element's index in `page.nodes`.
         pub node: usize,
+    }
+}
+
+impl Step {
+    pub fn is_search(&self) -> bool {
+        self.action == "find" || self.finds_many()
+    }
+
+    pub fn finds_many(&self) -> bool {
+        self.action == "findAll"
+    }
+
+    /// A search that matched nothing did not, even if it raised nothing.
+    pub fn succeeded(&self) -> bool {
+        self.error.is_none() && !(self.is_search() && self.matches == Some(0))
+    }
+
+    /// Whether it took the test further, as a search, a wait or a frame switch does not.
+    pub fn is_progress(&self) -> bool {
+        self.succeeded() && !self.is_search() && !self.in_wait && self.action != "switchFrame"
+    }
+
+    /// Whether it has this strategy and value, whatever the frame.
+    pub fn uses(&self, locator: &Locator) -> bool {
+        self.locator.as_ref().is_some_and(|own| own.same_selector(locator))
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::Write;
 
-use genxevo_python::{SourceText, Syntax};
+use genxevo_sdk::text::is_invisible;
+
+use crate::{SourceText, Syntax};
 
 /// The text that replaces the literal `old`, or `None` if the syntax cannot hold the value.
 pub fn respell(old: &str, value: &str, syntax: Syntax, file: &SourceText) -> Option<String> {
@@ -23,11 +25,16 @@ pub fn respell(old: &str, value: &str, syntax: Syntax, file: &SourceText) -> Opt
     }
 }
 
+/// A Python string in the preferred quotes, or in the others if that saves escapes.
+pub fn python_string(text: &str, preferred: char) -> String {
+    let other = if preferred == '"' { '\'' } else { '"' };
+    let quote = if text.contains(preferred) && !text.contains(other) { other } else { preferred };
+    python(&quote.to_string(), text, &is_visible).unwrap_or_default()
+}
+
 /// Controls and the invisible characters that could make the source read other than it runs are escaped.
 fn is_visible(character: char) -> bool {
-    !character.is_control()
-        && (character == ' ' || !character.is_whitespace())
-        && !matches!(character, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{feff}')
+    character == ' ' || !is_invisible(character)
 }
 
 fn python(old: &str, value: &str, is_plain: &dyn Fn(char) -> bool) -> Option<String> {
@@ -73,4 +80,15 @@ fn is_bare_word(value: &str) -> bool {
         && !value.ends_with(' ')
         && !is_keyword
         && value.chars().all(|character| character.is_alphanumeric() || "-_. =".contains(character))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_python_string_escapes_what_would_end_it_or_hide_in_it() {
+        assert_eq!(python_string("a[b='c']", '\''), "\"a[b='c']\"");
+        assert_eq!(python_string("'\"\\\n\u{a0}é\u{e0041}", '"'), r#""'\"\\\n\u00a0é\U000e0041""#);
+    }
 }

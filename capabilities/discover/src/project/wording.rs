@@ -1,0 +1,112 @@
+//! The projects in a few words, and what to do next.
+
+use std::collections::BTreeSet;
+
+use genxevo_sdk::{
+    prelude::*,
+    text::{clip, count},
+};
+
+use super::{Conclusion, MAX_ITEMS, Report, frameworks};
+
+pub(super) fn reply(reports: &[Report]) -> Reply {
+    advise(Reply::success(headline(reports)).data(json!({"summary": summary(reports)})), reports)
+}
+
+fn headline(reports: &[Report]) -> String {
+    let Some(main) = reports.first() else { return "Found no Python project.".into() };
+    let names: Vec<_> = main.frameworks.iter().map(|framework| framework.name.as_str()).collect();
+    let frameworks = if names.is_empty() { "no browser framework".to_owned() } else { names.join(", ") };
+    let lead = match reports.len() {
+        1 => "Found a project".to_owned(),
+        several => format!("Found {several} projects; the main one is at {},", clip(&main.path, 80)),
+    };
+    format!(
+        "{lead} with {}, runner {}, using {frameworks}.",
+        count(main.test_files(), "test file"),
+        main.runner.name
+    )
+}
+
+/// Lists cover every project; single answers are those of the main one, which is first.
+fn summary(reports: &[Report]) -> Value {
+    let all = |list: fn(&Report) -> Vec<&String>| {
+        let mut seen = BTreeSet::new();
+        reports
+            .iter()
+            .flat_map(list)
+            .filter(|item| seen.insert(*item))
+            .take(2 * MAX_ITEMS)
+            .collect::<Vec<_>>()
+    };
+    let nothing = Conclusion::unknown("there is no Python file or manifest");
+    let main = reports.first();
+    let (runner, manager) = main.map_or((&nothing, &nothing), |main| (&main.runner, &main.package_manager));
+    let mut reasoning = vec![runner.sentence("The runner"), manager.sentence("The package manager")];
+    if let Some(main) = main {
+        let because = |what: &str, place: &str, signals: &[String]| {
+            clip(&format!("{what} {place}: {}.", signals.join("; ")), 300)
+        };
+        reasoning.extend(main.test_roots.first().map(|it| because("Tests are in", &it.path, &it.signals)));
+        reasoning.extend(
+            main.page_objects.first().map(|it| because("Page objects are in", &it.path, &it.signals)),
+        );
+        reasoning.extend(
+            main.driver_fixtures.first().map(|it| because("The driver comes from", &it.name, &it.signals)),
+        );
+        reasoning.push(main.frameworks.first().map_or_else(
+            || "No browser framework is declared or imported.".to_owned(),
+            |framework| framework.sentence("The framework"),
+        ));
+    }
+    json!({
+        "project": main.map(|main| &main.path),
+        "runner": runner.name,
+        "runnerConfidence": runner.confidence,
+        "testRoots": all(|report| report.test_roots.iter().map(|root| &root.path).collect()),
+        "pageObjectCandidates": all(|report| report.likely_page_objects().map(|folder| &folder.path).collect()),
+        "automationFrameworks": all(|report| report.frameworks.iter().map(|framework| &framework.name).collect()),
+        "seleniumCompatible": reports.iter().any(Report::uses_selenium),
+        "packageManager": manager.name,
+        "reasoning": reasoning,
+    })
+}
+
+fn advise(mut reply: Reply, reports: &[Report]) -> Reply {
+    let Some(main) = reports.first() else {
+        let fault = Fault::not_found("notfound.project", "No Python file or manifest was found.");
+        return reply.failed(fault.remedy("Check `path`, and the folder that --workspace names."));
+    };
+    let mut frameworks =
+        reports.iter().flat_map(|report| report.frameworks.iter().map(move |it| (report, it)));
+    if let Some((report, other)) = frameworks.find(|(_, framework)| !frameworks::is_selenium(&framework.name))
+    {
+        let message = format!(
+            "The project at {} uses {}. genxevo reads, records and repairs only tests that drive Selenium.",
+            clip(&report.path, 80),
+            other.name
+        );
+        reply = reply.warn(Warning::new("discovery.framework_mismatch", message));
+    }
+    if ["behave", "robot"].contains(&main.runner.name.as_str()) {
+        let message = format!(
+            "genxevo_run_tests starts pytest, which does not collect {} tests. Reading locators and checking them \
+             in the browser still work.",
+            main.runner.name
+        );
+        reply = reply.warn(Warning::new("discovery.toolchain_mismatch", message));
+    }
+    reply = reply.next(
+        "genxevo_describe_environment",
+        "Check the interpreter, packages and browsers.",
+        json!({}),
+    );
+    if main.locators > 0 {
+        reply = reply.next(
+            "genxevo_read_locators",
+            "See which locators are brittle or invalid.",
+            json!({"flawed": true}),
+        );
+    }
+    reply
+}
