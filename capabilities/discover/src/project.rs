@@ -176,7 +176,7 @@ pub fn discover(host: &Host, arguments: Arguments) -> Result<Reply, Fault> {
     reports
         .sort_by_key(|it| Reverse((is_asked(it), it.test_files() > 0, it.uses_selenium(), it.test_files())));
 
-    let mut reply = wording::reply(&reports);
+    let mut reply = wording::reply(&reports, tree.listing.limit_reached.is_none());
     reports.iter_mut().for_each(Report::shorten);
     let shown = genxevo_sdk::paging::slice(&reports, None, PROJECTS_BUDGET)?.items;
     let others: Vec<_> = reports[shown.len()..].iter().map(|report| report.path.as_str()).collect();

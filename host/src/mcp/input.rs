@@ -10,13 +10,14 @@ use std::{
 
 use rmcp::{
     ErrorData, RoleServer,
-    model::{ClientJsonRpcMessage, RequestId, ServerJsonRpcMessage},
+    model::{CallToolRequest, ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcMessage},
     transport::{Transport, async_rw::AsyncRwTransport},
 };
 use serde::{
     Deserializer,
     de::{IgnoredAny, MapAccess, Visitor},
 };
+use serde_json::Value;
 use tokio::{
     io::{Empty, Stdout},
     sync::mpsc,
@@ -35,6 +36,10 @@ enum Line {
     Message(ClientJsonRpcMessage),
     Refused(ErrorData, Option<RequestId>),
 }
+
+/// A call's arguments that are no object. They travel beside the call, since they must get an envelope too.
+#[derive(Clone)]
+pub(super) struct OddArguments(pub Value);
 
 pub(super) struct Stdio {
     lines: mpsc::Receiver<Line>,
@@ -106,7 +111,10 @@ fn parse(line: &[u8]) -> Option<Line> {
     let invalid = |message: String| ErrorData::invalid_request(message, None);
     let error = match (line.len() <= limits::MESSAGE_BYTES).then(|| serde_json::from_slice(line)) {
         _ if line.is_empty() => return None,
-        Some(Ok(message)) => return Some(Line::Message(message)),
+        Some(Ok(mut message)) => {
+            set_odd_arguments_aside(&mut message);
+            return Some(Line::Message(message));
+        }
         None => invalid(format!(
             "The message is larger than the limit of {} MiB. Send less in one call.",
             limits::MESSAGE_BYTES >> 20
@@ -124,6 +132,19 @@ fn parse(line: &[u8]) -> Option<Line> {
     let is_whole = serde_json::Deserializer::from_slice(line).deserialize_map(&mut head).is_ok();
     let is_notification = is_whole && head.has_method && head.id.is_none();
     (!is_notification && !head.is_response).then(|| Line::Refused(error, head.id))
+}
+
+/// rmcp takes a call with such arguments for a request of an unknown kind.
+fn set_odd_arguments_aside(message: &mut ClientJsonRpcMessage) -> Option<()> {
+    let ClientJsonRpcMessage::Request(message) = message else { return None };
+    let ClientRequest::CustomRequest(unknown) = &mut message.request else { return None };
+    let mut params = unknown.params.clone().filter(|_| unknown.method == "tools/call")?;
+    let arguments = params.get_mut("arguments")?.take();
+    let mut call = CallToolRequest::new(serde_json::from_value(params).ok()?);
+    call.extensions = std::mem::take(&mut unknown.extensions);
+    call.extensions.insert(OddArguments(arguments));
+    message.request = ClientRequest::CallToolRequest(call);
+    Some(())
 }
 
 /// What a message says of itself before the place where it breaks. Skipping values has no depth limit.

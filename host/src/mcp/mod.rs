@@ -13,10 +13,9 @@ use genxevo_wire::{Grant, Safety};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
-        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest, CustomResult,
-        ErrorCode, GetPromptRequestParams, GetPromptResponse, Implementation, ListPromptsResult,
-        ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
-        Tool, ToolAnnotations,
+        CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams,
+        GetPromptResponse, Implementation, ListPromptsResult, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
     },
     service::{RequestContext, ServerInitializeError},
 };
@@ -75,27 +74,10 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
+        let odd = context.extensions.get().cloned().map(|input::OddArguments(arguments)| arguments);
+        let arguments = odd.or(request.arguments.map(Value::Object)).unwrap_or_default();
         let options = CallOptions { progress: progress_sink(&context), cancel: context.ct, interposer: None };
-        let arguments = request.arguments.map_or(Value::Null, Value::Object);
         Ok(result(&self.invoker.call(&request.name, arguments, options).await).into())
-    }
-
-    /// rmcp sends here a call whose arguments are no object, which must get an envelope all the same.
-    async fn on_custom_request(
-        &self,
-        CustomRequest { method, params, .. }: CustomRequest,
-        _: RequestContext<RoleServer>,
-    ) -> Result<CustomResult, ErrorData> {
-        if method != "tools/call" {
-            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method, None));
-        }
-        let params = params.unwrap_or_default();
-        let (name, arguments) = (params["name"].as_str(), &params["arguments"]);
-        let Some(name) = name.filter(|_| !arguments.is_object() && !arguments.is_null()) else {
-            return Err(ErrorData::invalid_params("A call takes a tool's `name` and its `arguments`.", None));
-        };
-        let envelope = self.invoker.call(name, arguments.clone(), CallOptions::default()).await;
-        Ok(CustomResult(serde_json::json!(result(&envelope))))
     }
 
     async fn list_prompts(

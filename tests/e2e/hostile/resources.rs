@@ -52,8 +52,9 @@ fn what_a_component_prints_never_reaches_the_protocol() {
 #[test]
 fn floods_of_logs_progress_and_broker_requests_are_cut_off() {
     let mut siege = Siege::start(&["cancel"], &[]);
-    for (verb, times) in [("Log", 101), ("Progress", 50_001)] {
-        let reply = siege.attempt(json!({"action": verb, "request": {"message": "again"}, "times": times}));
+    for (verb, times) in [("Log", 101), ("Progress", 50_001), ("CancelRun", 201)] {
+        let request = json!({"message": "again", "runId": "run_20260101T000000Z_000000"});
+        let reply = siege.attempt(json!({"action": verb, "request": request, "times": times}));
         assert_eq!(reply.data()["error"], "security.limit_exceeded", "{verb}");
     }
     assert!(siege.server.notifications.len() < 1_000);

@@ -9,8 +9,14 @@ use genxevo_sdk::{
 
 use super::{Conclusion, MAX_ITEMS, Report, frameworks};
 
-pub(super) fn reply(reports: &[Report]) -> Reply {
-    advise(Reply::success(headline(reports)).data(json!({"summary": summary(reports)})), reports)
+/// Only a scan that saw everything can say that there is no project.
+pub(super) fn reply(reports: &[Report], saw_everything: bool) -> Reply {
+    let reply = Reply::success(headline(reports)).data(json!({"summary": summary(reports)}));
+    if reports.is_empty() && saw_everything {
+        let fault = Fault::not_found("notfound.project", "No Python file or manifest was found.");
+        return reply.failed(fault.remedy("Check `path`, and the folder that --workspace names."));
+    }
+    advise(reply, reports)
 }
 
 fn headline(reports: &[Report]) -> String {
@@ -73,10 +79,7 @@ fn summary(reports: &[Report]) -> Value {
 }
 
 fn advise(mut reply: Reply, reports: &[Report]) -> Reply {
-    let Some(main) = reports.first() else {
-        let fault = Fault::not_found("notfound.project", "No Python file or manifest was found.");
-        return reply.failed(fault.remedy("Check `path`, and the folder that --workspace names."));
-    };
+    let Some(main) = reports.first() else { return reply };
     let mut frameworks =
         reports.iter().flat_map(|report| report.frameworks.iter().map(move |it| (report, it)));
     if let Some((report, other)) = frameworks.find(|(_, framework)| !frameworks::is_selenium(&framework.name))

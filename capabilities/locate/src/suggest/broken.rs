@@ -44,9 +44,7 @@ impl<'a> Broken<'a> {
     ) -> Result<Option<Self>, Fault> {
         let failed = view.failure.as_ref().map(|failure| failing_step(view.host, failure)).transpose()?;
         let (step, diagnosis) = match (failed, given) {
-            (Some((Some(step), diagnosis)), given)
-                if given.as_ref().is_none_or(|given| step.uses(given)) =>
-            {
+            (Some((Some(step), diagnosis)), given) if given.as_ref().is_none_or(|given| step.uses(given)) => {
                 (step, Some(diagnosis))
             }
             (_, Some(given)) => (Step { locator: Some(given), ..Step::default() }, None),

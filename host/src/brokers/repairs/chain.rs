@@ -139,7 +139,10 @@ pub fn inherited_cycles(lapsed: &Repair, failure: &FailingStep) -> Vec<Cycle> {
 
 #[cfg(test)]
 mod tests {
-    use genxevo_wire::{By, Locator, records::Failure};
+    use genxevo_wire::{
+        By, Locator,
+        records::{Failure, Step},
+    };
 
     use super::*;
 
