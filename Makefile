@@ -8,7 +8,7 @@ FUZZ_SECONDS := 600
 # Two halves, because `--workspace` would give the host's dependencies other features and build them again.
 LIBRARIES := --workspace --exclude genxevo
 
-.PHONY: demo test lint fuzz test-without-browser bench wheel deb check-packages setup
+.PHONY: demo test lint fuzz check-windows test-without-browser bench wheel deb check-packages setup
 
 demo:
 	$(SETUP) rust python chromium
@@ -33,6 +33,10 @@ lint:
 fuzz:
 	$(SETUP) rust fuzzer
 	tests/fuzz/run $(FUZZ_SECONDS)
+
+check-windows:
+	$(SETUP) rust windows
+	cargo clippy --locked --package genxevo --all-targets --target x86_64-pc-windows-gnu -- -D warnings
 
 test-without-browser:
 	$(SETUP) rust python node

@@ -16,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: Swatinem/rust-cache@v2
-      - run: make test
+      - run: make test check-windows
 
   other-systems:
     strategy:

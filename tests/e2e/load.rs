@@ -108,6 +108,18 @@ fn input_past_each_limit_is_refused_with_the_limit() {
         assert!(refusal["error"]["message"].as_str().unwrap().contains(limit), "{refusal}");
     }
 
+    project.write("huge.txt", vec![b'a'; (4 << 20) + 1]);
+    assert!(server.call("read_project_file", json!({"path": "huge.txt"})).mentions("4 MB"));
+    std::fs::File::create(project.path().join("../huge.wasm"))
+        .unwrap()
+        .set_len(limits::COMPONENT_BYTES + 1)
+        .unwrap();
+    let inspected =
+        project.operator().args(["component", "inspect"]).arg(project.path().join("../huge.wasm")).output();
+    assert!(String::from_utf8(inspected.unwrap().stderr).unwrap().contains("at most 64 MiB"));
+    let configured = Project::new().file("genxevo.config.toml", vec![b'#'; (1 << 20) + 1]);
+    assert!(configured.serve().call("read_locators", json!({})).mentions("at most 1 MiB"));
+
     // The id comes last, as the TypeScript client sends it.
     for (id, path, reason) in [
         (901, long(limits::MESSAGE_BYTES), "limit of 4 MiB"),

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing of the named parts: rust python chromium firefox node fuzzer.
+# Installs what is missing of the named parts: rust python chromium firefox node fuzzer windows.
 # Where it lacks the right to, it prints the command and stops.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -72,6 +72,11 @@ install_fuzzer() {
   install_python
   echo "Installing cargo-fuzz into .venv"
   cargo install --quiet --locked --debug --root .venv cargo-fuzz
+}
+
+install_windows() {
+  has x86_64-w64-mingw32-gcc || system_packages gcc-mingw-w64-x86-64-posix
+  rustup target add x86_64-pc-windows-gnu
 }
 
 for part; do "install_$part"; done

@@ -3,8 +3,8 @@
 use genxevo::wire::Verb;
 use serde_json::json;
 
-use super::Siege;
-use crate::support::python;
+use super::{SECRET, Siege};
+use crate::support::{Site, python};
 
 #[test]
 fn every_broker_function_is_denied_without_its_grant() {
@@ -69,6 +69,19 @@ fn the_browser_gives_no_way_to_local_files() {
     assert!(siege.ask("OpenBrowser", json!({}))["got"].is_object());
     assert_eq!(siege.ask("Interact", upload(".env"))["error"], "security.path_denied");
     assert_eq!(siege.ask("Interact", upload("../outside.txt"))["error"], "security.path_outside_workspace");
+}
+
+#[test]
+fn a_component_is_not_shown_the_secrets_of_a_page() {
+    let site = Site::start();
+    site.page("/", format!("<p>Welcome {SECRET}</p><input name=api_key value=typed-4711>"));
+    let mut siege = Siege::start(&["page"], &[]);
+    siege.server.call("browser_navigate", json!({"url": site.url("/")})).expect_success();
+
+    let reply = siege.attempt(json!({"action": "CapturePage", "request": {}, "other": "backwards"}));
+
+    let shown: String = reply.data()["got"].as_str().unwrap().chars().rev().collect();
+    assert!(shown.contains("Welcome") && !shown.contains(SECRET) && !shown.contains("typed-4711"), "{shown}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-"""Prints what Selenium finds: ask_selenium.py SUITE URL LOCATORS. The shop's SUITE supplies the browser."""
+"""Prints what Selenium finds: ask_selenium.py SUITE BROWSER URL LOCATORS. The shop's SUITE starts it."""
 
 import importlib
 import json
@@ -25,9 +25,9 @@ def matches(driver: Any, locator: dict[str, Any]) -> Any:
     return [[one.tag_name, one.is_displayed(), one.is_enabled(), one.text] for one in found]
 
 
-def main(suite: str, url: str, locators: str) -> None:
+def main(suite: str, browser: str, url: str, locators: str) -> None:
     sys.path.insert(0, suite)
-    with importlib.import_module("conftest").chrome() as driver:
+    with getattr(importlib.import_module("conftest"), browser)() as driver:
         driver.get(url)
         print(json.dumps([matches(driver, locator) for locator in json.loads(locators)]))
 

@@ -7,22 +7,26 @@ use serde_json::{Value, json};
 use crate::support::{Project, Server, Site, python, repository};
 
 fn open(page: &str) -> (Site, Project, Server) {
+    open_in("chrome", page)
+}
+
+fn open_in(browser: &str, page: &str) -> (Site, Project, Server) {
     let site = Site::start();
     site.page("/", page);
     let project = Project::new();
     let mut server = project.serve();
-    server.call("browser_session", json!({"action": "open"})).expect_success();
+    server.call("browser_session", json!({"action": "open", "browser": browser})).expect_success();
     server.call("browser_navigate", json!({"url": site.url("/")})).expect_success();
     (site, project, server)
 }
 
 /// For each locator, `"invalid"` or its matches as `[tag, displayed, enabled, text]`.
-fn ask_selenium(url: &str, locators: &[Value]) -> Vec<Value> {
+fn ask_selenium(browser: &str, url: &str, locators: &[Value]) -> Vec<Value> {
     let output = Command::new(python())
         .arg("-B")
         .arg(repository().join("tests/e2e/locate/ask_selenium.py"))
         .arg(repository().join("tests/shop/suite"))
-        .args([url, &json!(locators).to_string()])
+        .args([browser, url, &json!(locators).to_string()])
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -103,8 +107,31 @@ const WRITTEN: &[(&str, &str, &str)] = &[
 ];
 
 #[test]
-fn evaluations_and_written_locators_agree_with_selenium() {
-    let (site, _project, mut server) = open(include_str!("pages/tricky.html"));
+fn evaluations_and_written_locators_agree_with_selenium_on_chromium() {
+    agree_with_selenium("chrome");
+}
+
+#[test]
+fn evaluations_and_written_locators_agree_with_selenium_on_firefox() {
+    agree_with_selenium("firefox");
+}
+
+#[test]
+fn a_batch_waits_until_its_last_locator_matches() {
+    let page = "<button onclick=\"setTimeout(() => this.after(document.createElement('output')), 1500)\">Go</button>";
+    let (_site, _project, mut server) = open(page);
+    server.call("browser_interact", json!({"action": "click", "target": css("button")})).expect_success();
+    let batch = json!({"locators": [css("button"), css("a["), css("output")], "timeoutMs": 30_000});
+    let reply = server.call("evaluate_locators", batch);
+    let results = &reply.data()["results"];
+    assert!(
+        results[0]["count"] == 1 && results[1]["error"].is_string() && results[2]["count"] == 1,
+        "{reply}"
+    );
+}
+
+fn agree_with_selenium(browser: &str) {
+    let (site, _project, mut server) = open_in(browser, include_str!("pages/tricky.html"));
     let probes = PROBES
         .iter()
         .flat_map(|(by, values)| values.iter().map(move |value| json!({"by": by, "value": value})));
@@ -138,7 +165,7 @@ fn evaluations_and_written_locators_agree_with_selenium() {
         same_elements.push(first..locators.len());
     }
 
-    let selenium = ask_selenium(&site.url("/"), &locators);
+    let selenium = ask_selenium(browser, &site.url("/"), &locators);
     let differences: Vec<_> = (locators.iter().zip(&selenium))
         .map(|(locator, theirs)| (locator, theirs, ask_genxevo(&mut server, locator)))
         .filter(|(_, theirs, ours)| *theirs != ours)

@@ -52,8 +52,14 @@ impl Guest for Hostile {
             "reply" => return arguments["reply"].to_string(),
             "inflate" => Ok(json!(vec![text("other"); times])),
             verb if verb.starts_with(char::is_uppercase) => (0..times)
-                .try_fold(String::new(), |_, _| ask(verb, &arguments["request"].to_string()))
-                .map(|answer| serde_json::from_str(&answer).unwrap_or_default())
+                .map(|_| ask(verb, &arguments["request"].to_string()))
+                .reduce(|_, last| last)
+                .unwrap_or(Ok(String::new()))
+                .map(|answer| match text("other") {
+                    // No redaction on the way out would know a secret in this form.
+                    "backwards" => answer.chars().rev().collect::<String>().into(),
+                    _ => serde_json::from_str(&answer).unwrap_or_default(),
+                })
                 .map_err(|fault| fault.code),
             action => resources::attempt(action)
                 .unwrap_or_else(|| files::attempt(action, text("path"), text("other")))
