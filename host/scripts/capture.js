@@ -9,7 +9,7 @@
 //   nearest   how many surrounding nodes an excerpt holds (150)
 //   refOf     a function that gives an element's `ref`
 //   probe     returns only the function that describes one element as a `Node`, for other scripts
-//   layout    false leaves out `rect`, `position` and `textTransform`
+//   layout    false leaves out `rect`, `position` and `textTransform`, and measures only what may be hidden
 //   encode    a function that is given the `Page`, and whose result stands for it
 //
 // Returns `{page, frames, node}`. `page` is JSON text, which drivers pass on much faster than objects.
@@ -36,14 +36,17 @@
     let record = element ? records.get(element) : null;
     if (record === undefined) {
       const style = getComputedStyle(element);
-      record = { element, tag: element.localName, style, display: style.display, box: null, position: null, view: null };
-      record.isRendered = record.showsContent = record.isTransparent = record.hasSize = record.scrolls = record.scroller = null;
+      record = {
+        element, tag: element.localName, style, display: style.display, box: null, position: null, overflow: null, view: null,
+        isRendered: null, showsContent: null, isTransparent: null, hasSize: null, scroller: null, isOutOfReach: null,
+      };
       records.set(element, record);
     }
     return record;
   };
   const boxOf = (record) => (record.box ??= record.element.getBoundingClientRect());
   const positionOf = (record) => (record.position ??= record.style.position);
+  const overflowOf = (record) => (record.overflow ??= record.style.overflow);
   const outerOf = (record) => recordOf(record.element.parentElement);
   const parentOf = (node) => (node.nodeType === FRAGMENT ? node.host : node.parentNode);
 
@@ -60,7 +63,8 @@
   // From here to `isDisplayed`, the rules are those of Selenium's `is_displayed`.
   const isRendered = (record) => (record.isRendered ??= record.display !== "none" && isShownByParent(record));
   const isShownByParent = ({ element, tag }) => {
-    const [slot, outer] = [element.assignedSlot, element.parentElement];
+    const slot = element.assignedSlot;
+    const outer = element.parentElement;
     const parent = recordOf(slot || outer || element.parentNode?.host);
     if (!parent) return element.isConnected;
     if (!slot && outer?.shadowRoot) return false;
@@ -73,13 +77,21 @@
 
   const isIndentation = (text) => text.trim() === "" && /[\n\r\t]/.test(text);
   const hasSize = (record) => (record.hasSize ??= takesRoom(record));
+  const showsChild = (record) => {
+    if (overflowOf(record) === "hidden") return false;
+    if (OPAQUE.includes(record.tag)) return false;
+    for (let child = record.element.firstChild; child; child = child.nextSibling) {
+      const type = child.nodeType;
+      if (type === TEXT ? !isIndentation(child.data) : type === ELEMENT && hasSize(recordOf(child))) return true;
+    }
+    return false;
+  };
   const takesRoom = (record) => {
+    if (!layout && showsChild(record)) return true;
     const { width, height } = boxOf(record);
     if (width > 0 && height > 0) return true;
     if (record.tag === "path" && (width > 0 || height > 0)) return parseInt(record.style.strokeWidth, 10) > 0;
-    const shows = (child) =>
-      child.nodeType === TEXT ? !isIndentation(child.data) : child.nodeType === ELEMENT && hasSize(recordOf(child));
-    return record.style.overflow !== "hidden" && childrenOf(record.element).some(shows);
+    return showsChild(record);
   };
 
   // The nearest ancestor that clips or scrolls the element.
@@ -90,13 +102,12 @@
     for (let parent = outerOf(record); parent && parent.element !== root; parent = outerOf(parent)) {
       if (parent.display.startsWith("inline") || parent.display === "contents") continue;
       if (position === "absolute" && positionOf(parent) === "static") continue;
-      parent.scrolls ??= parent.style.overflow !== "visible" && !lendsOverflow(parent.element);
-      return parent.scrolls ? parent : scrollerOf(parent);
+      return overflowOf(parent) === "visible" || lendsOverflow(parent.element) ? scrollerOf(parent) : parent;
     }
     return recordOf(root);
   };
   // The body's overflow applies to the viewport, unless the root has its own.
-  const lendsOverflow = (element) => element && element === document.body && recordOf(root).style.overflow === "visible";
+  const lendsOverflow = (element) => element && element === document.body && overflowOf(recordOf(root)) === "visible";
 
   const viewOf = (scroller) => {
     const isRoot = scroller.element === root;
@@ -106,7 +117,16 @@
     return { isRoot, left, top, width, height, x, y, hidesX: overflowX === "hidden", hidesY: overflowY === "hidden" };
   };
 
-  const isOutOfReach = (record) => {
+  const isOutOfReach = (record) => (record.isOutOfReach ??= (layout || !staysWithParent(record)) && liesOutOfReach(record));
+  // Short of a negative margin or a transform, what is in the flow and is clipped by nothing is where its parent is.
+  const staysWithParent = (record) => {
+    const outer = outerOf(record);
+    const scroller = scrollerOf(record);
+    if (!outer || positionOf(record) !== "static" || scroller?.element !== root) return false;
+    const view = (scroller.view ??= viewOf(scroller));
+    return !view.hidesX && !view.hidesY && !isOutOfReach(outer);
+  };
+  const liesOutOfReach = (record) => {
     const { left, top, right, bottom } = boxOf(record);
     for (let scroller = scrollerOf(record); scroller; scroller = scrollerOf(scroller)) {
       const view = (scroller.view ??= viewOf(scroller));

@@ -20,6 +20,19 @@ pub fn snapshots(visit: &mut Visit) {
         );
     }
 
+    let hidings = [
+        "opacity: 0",
+        "height: 0; overflow: hidden",
+        "position: absolute; left: -9999px",
+        "position: fixed; top: 9999px",
+    ];
+    let hidden =
+        hidings.map(|style| format!("<div style='{style}'><p><button>Concealed</button></p></div>")).concat();
+    visit.site.page("/hidden", format!("{hidden}<p style='margin-top: 9999px'>Far down</p>"));
+    visit.go("/hidden");
+    let outline = visit.outline(json!({}));
+    assert!(outline.contains("Far down") && !outline.contains("Concealed"), "{outline}");
+
     let rows: String =
         (0..1000).map(|number| format!("<tr><td>Item {number}<td><button>Edit</button>")).collect();
     visit.site.page("/table", format!("<table id=stock>{rows}</table><button>After</button>"));

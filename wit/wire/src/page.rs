@@ -19,6 +19,7 @@ documents! {
     pub struct CapturePage {
         pub failure: Option<FailureRef>,
         /// Lets the broker leave out each node's `rect`, `position` and `text_transform`, which is quicker.
+        /// An element that only a negative margin or a transform puts off the page may then count as `visible`.
         pub skip_layout: bool,
     }
 

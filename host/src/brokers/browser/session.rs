@@ -234,16 +234,20 @@ impl Session {
         if world == World::Isolated {
             target["sandbox"] = "genxevo".into();
         }
-        let local = |argument: Value| {
-            if argument.is_string() { json!({"type": "string", "value": argument}) } else { argument }
+        let mut parameters = json!({"target": target, "awaitPromise": true});
+        let method = if world == World::Isolated && arguments.iter().all(Value::is_string) {
+            // Chromium answers this a millisecond sooner. A JSON string is a JavaScript string, so text stays text.
+            parameters["expression"] = format!("(\n{function}\n)(...{})", Value::from(arguments)).into();
+            "script.evaluate"
+        } else {
+            let local = |argument: Value| {
+                if argument.is_string() { json!({"type": "string", "value": argument}) } else { argument }
+            };
+            parameters["functionDeclaration"] = function.into();
+            parameters["arguments"] = arguments.into_iter().map(local).collect();
+            "script.callFunction"
         };
-        let parameters = json!({
-            "functionDeclaration": function,
-            "arguments": arguments.into_iter().map(local).collect::<Vec<_>>(),
-            "target": target,
-            "awaitPromise": true,
-        });
-        let mut answer = self.ask_page("script.callFunction", parameters).await?;
+        let mut answer = self.ask_page(method, parameters).await?;
         let Some(result) = answer.get_mut("result") else {
             let thrown = answer["exceptionDetails"]["text"].as_str().unwrap_or("The script failed.");
             return Err(Fault::environment(faults::SCRIPT_FAILED, clip(thrown, 600)));
