@@ -38,7 +38,8 @@
       const style = getComputedStyle(element);
       record = {
         element, tag: element.localName, style, display: style.display, box: null, position: null, overflow: null, view: null,
-        isRendered: null, showsContent: null, isTransparent: null, hasSize: null, scroller: null, isOutOfReach: null,
+        isRendered: null, showsContent: null, isPainted: null, isTransparent: null, hasSize: null, scroller: null,
+        isFixed: null, isOutOfReach: null,
       };
       records.set(element, record);
     }
@@ -69,8 +70,10 @@
     if (!parent) return element.isConnected;
     if (!slot && outer?.shadowRoot) return false;
     if (parent.tag === "details" && !parent.element.open && tag !== "summary") return false;
-    return (parent.showsContent ??= parent.style.contentVisibility !== "hidden" && isRendered(parent));
+    return showsContent(parent);
   };
+  const showsContent = (record) => (record.showsContent ??= isRendered(record) && record.style.contentVisibility !== "hidden");
+  const isPainted = (record) => (record.isPainted ??= showsContent(record) && record.style.visibility === "visible");
 
   const isTransparent = (record) =>
     record !== null && (record.isTransparent ??= record.style.opacity === "0" || isTransparent(outerOf(record)));
@@ -78,8 +81,7 @@
   const isIndentation = (text) => text.trim() === "" && /[\n\r\t]/.test(text);
   const hasSize = (record) => (record.hasSize ??= takesRoom(record));
   const showsChild = (record) => {
-    if (overflowOf(record) === "hidden") return false;
-    if (OPAQUE.includes(record.tag)) return false;
+    if (!isPainted(record) || overflowOf(record) === "hidden" || OPAQUE.includes(record.tag)) return false;
     for (let child = record.element.firstChild; child; child = child.nextSibling) {
       const type = child.nodeType;
       if (type === TEXT ? !isIndentation(child.data) : type === ELEMENT && hasSize(recordOf(child))) return true;
@@ -112,7 +114,8 @@
   const viewOf = (scroller) => {
     const isRoot = scroller.element === root;
     const { overflowX, overflowY } = (isRoot && lendsOverflow(document.body) ? recordOf(document.body) : scroller).style;
-    const { left, top, width, height } = isRoot ? { left: 0, top: 0, width: innerWidth, height: innerHeight } : boxOf(scroller);
+    const { clientWidth, clientHeight } = document.compatMode === "CSS1Compat" ? root : document.body || root;
+    const { left, top, width, height } = isRoot ? { left: 0, top: 0, width: clientWidth, height: clientHeight } : boxOf(scroller);
     const { x, y } = isRoot ? scrolled : { x: scroller.element.scrollLeft, y: scroller.element.scrollTop };
     return { isRoot, left, top, width, height, x, y, hidesX: overflowX === "hidden", hidesY: overflowY === "hidden" };
   };
@@ -122,10 +125,11 @@
   const staysWithParent = (record) => {
     const outer = outerOf(record);
     const scroller = scrollerOf(record);
-    if (!outer || positionOf(record) !== "static" || scroller?.element !== root) return false;
+    if (!outer || positionOf(record) !== "static" || isFixed(outer) || scroller?.element !== root) return false;
     const view = (scroller.view ??= viewOf(scroller));
     return !view.hidesX && !view.hidesY && !isOutOfReach(outer);
   };
+  const isFixed = (record) => record !== null && (record.isFixed ??= positionOf(record) === "fixed" || isFixed(outerOf(record)));
   const liesOutOfReach = (record) => {
     const { left, top, right, bottom } = boxOf(record);
     for (let scroller = scrollerOf(record); scroller; scroller = scrollerOf(scroller)) {
@@ -135,7 +139,11 @@
       const isAboveOrBelow = bottom < view.top || top >= view.top + view.height;
       if ((isBeside && view.hidesX) || (isAboveOrBelow && view.hidesY)) return true;
       if (right < view.left - view.x || bottom < view.top - view.y) return true;
-      if (isBeside || isAboveOrBelow) return view.isRoot ? positionOf(record) === "fixed" : isOutOfReach(scroller);
+      if (!isBeside && !isAboveOrBelow) continue;
+      if (!view.isRoot) return isOutOfReach(scroller);
+      // Selenium does hold the right edge against the height.
+      const isPastEnd = () => left >= root.scrollWidth - view.x || right >= root.scrollHeight - view.y;
+      return right >= view.left && bottom >= view.top && isFixed(record) && isPastEnd();
     }
     return false;
   };
@@ -155,7 +163,7 @@
       const image = name && document.querySelector(`[usemap="#${CSS.escape(name)}"]`);
       return Boolean(image) && isDisplayed(recordOf(image), ignoreOpacity);
     }
-    if (tag === "noscript" || !isRendered(record) || record.style.visibility !== "visible") return false;
+    if (tag === "noscript" || !isPainted(record)) return false;
     return (ignoreOpacity || !isTransparent(record)) && hasSize(record) && !isClipped(record);
   };
 

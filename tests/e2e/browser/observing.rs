@@ -24,7 +24,7 @@ pub fn snapshots(visit: &mut Visit) {
         "opacity: 0",
         "height: 0; overflow: hidden",
         "position: absolute; left: -9999px",
-        "position: fixed; top: 9999px",
+        "position: fixed; left: 9999px",
     ];
     let hidden =
         hidings.map(|style| format!("<div style='{style}'><p><button>Concealed</button></p></div>")).concat();

@@ -117,6 +117,32 @@ fn evaluations_and_written_locators_agree_with_selenium_on_firefox() {
 }
 
 #[test]
+fn visibility_agrees_with_selenium_under_random_styles() {
+    #[rustfmt::skip]
+    const STYLES: [&str; 18] = [
+        "display: none", "display: inline", "display: contents", "visibility: hidden", "visibility: visible", "opacity: 0",
+        "overflow: hidden", "overflow: auto", "height: 0", "width: 0", "height: 20px", "content-visibility: hidden",
+        "position: absolute", "position: fixed", "position: relative", "left: -900px", "left: 3000px", "top: 3000px",
+    ];
+    let (mut dice, mut page) = (fastrand::Rng::with_seed(1), "<!doctype html>".to_owned());
+    for id in 0..150 {
+        let styles: Vec<_> = (0..dice.usize(..3)).map(|_| STYLES[dice.usize(..STYLES.len())]).collect();
+        let (text, ends) = (["", "word"][dice.usize(..2)], "</div>".repeat(if id % 3 == 2 { 3 } else { 0 }));
+        page += format!("<div id=e{id} style='{}'>{text}{ends}", styles.join(";")).as_str();
+    }
+    let (site, _project, mut server) = open(&page);
+    let locators: Vec<_> = (0..150).map(|id| css(&format!("#e{id}"))).collect();
+
+    let theirs: Vec<_> =
+        ask_selenium("chrome", &site.url("/"), &locators).iter().map(|it| it[0][1].clone()).collect();
+    let ours: Vec<_> =
+        locators.iter().map(|locator| ask_genxevo(&mut server, locator)[0][1].clone()).collect();
+
+    assert!(theirs.contains(&json!(true)) && theirs.contains(&json!(false)));
+    assert_eq!(ours, theirs, "{page}");
+}
+
+#[test]
 fn a_batch_waits_until_its_last_locator_matches() {
     let page = "<button onclick=\"setTimeout(() => this.after(document.createElement('output')), 1500)\">Go</button>";
     let (_site, _project, mut server) = open(page);

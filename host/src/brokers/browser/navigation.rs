@@ -127,9 +127,13 @@ impl Session {
     pub(super) async fn settle(&mut self, deadline: Instant) -> Result<PageState, Fault> {
         loop {
             self.ensure_tab().await?;
+            let progress = |navigation: &mut Navigation| (navigation.id.clone(), navigation.pending);
+            let before = self.with_navigation(progress);
             let document = self.read_document(true).await;
             self.require_unblocked()?;
-            let is_leaving = self.with_navigation(|navigation| navigation.pending).unwrap_or_default();
+            // The old document's answer can arrive after the news that the new one has taken its place.
+            let after = self.with_navigation(progress);
+            let is_leaving = before != after || after.is_some_and(|(_, pending)| pending);
             let is_late = Instant::now() >= deadline;
             match document {
                 Ok(document) => {

@@ -26,7 +26,7 @@ pub enum Observed {
 /// The latest navigation of one tab.
 #[derive(Default)]
 pub struct Navigation {
-    id: String,
+    pub id: String,
     /// True until the new document has replaced the old one, or never will.
     pub pending: bool,
     pub status: Option<u16>,
