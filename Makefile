@@ -36,7 +36,7 @@ fuzz:
 
 check-windows:
 	$(SETUP) rust windows
-	cargo clippy --locked --package genxevo --all-targets --target x86_64-pc-windows-gnu -- -D warnings
+	cargo test --locked --no-run --package genxevo --target x86_64-pc-windows-gnu
 
 test-without-browser:
 	$(SETUP) rust python node

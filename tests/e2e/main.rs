@@ -1,6 +1,7 @@
 //! End-to-end tests: the real binary over stdio, with real components, browsers and pytest.
 
 #![allow(clippy::unwrap_used, reason = "a failed unwrap is a failed test")]
+#![cfg_attr(not(target_os = "linux"), allow(unused, reason = "some tests and their helpers need Linux"))]
 
 #[cfg(target_os = "linux")]
 mod browser;

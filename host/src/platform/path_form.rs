@@ -70,6 +70,15 @@ pub fn plain(native: &str) -> String {
     native.strip_prefix(r"\\?\").unwrap_or(native).replace('\\', "/").trim_end_matches('/').to_owned()
 }
 
+/// Whether Windows may know a longer name by this one, as it knows `secrets.yaml` by `SECRET~1.YAM`.
+pub fn may_be_alias(name: &str, style: Style) -> bool {
+    let (stem, extension) = name.split_once('.').unwrap_or((name, ""));
+    style == Style::Windows
+        && stem.find('~').is_some_and(|tilde| tilde > 0)
+        && stem.chars().count() <= 8
+        && extension.chars().count() <= 3
+}
+
 fn windows_name(name: &str) -> Result<&str, Fault> {
     let stem = name.split('.').next().unwrap_or(name).trim_end().to_uppercase();
     let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));

@@ -2,6 +2,8 @@
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
+use crate::platform::path_form::{Style, may_be_alias};
+
 /// Names of files and folders, at any depth.
 #[rustfmt::skip]
 const BUILT_IN: &[&str] = &[
@@ -20,6 +22,7 @@ const BUILT_IN: &[&str] = &[
 pub struct DenyList {
     names: GlobSet,
     paths: GlobSet,
+    style: Style,
 }
 
 impl DenyList {
@@ -34,7 +37,7 @@ impl DenyList {
             let from_root = glob.trim_start_matches("./").trim_start_matches('/');
             set.add(GlobBuilder::new(from_root).literal_separator(true).build()?);
         }
-        Ok(Self { names: names.build()?, paths: paths.build()? })
+        Ok(Self { names: names.build()?, paths: paths.build()?, style: Style::NATIVE })
     }
 
     /// Whether a path relative to a workspace root, or any folder on its way, is denied.
@@ -55,9 +58,12 @@ impl DenyList {
         }
     }
 
-    /// Outside Windows a colon is part of the name, as in `localhost:8443.key`.
+    /// Outside Windows a colon is part of the name, as in `localhost:8443.key`. A short alias could stand for any name.
     fn denies_name(&self, name: &str) -> bool {
-        self.names.is_match(plain_name(name)) || name.contains(':') && self.names.is_match(fold_case(name))
+        let plain = plain_name(name);
+        may_be_alias(&plain, self.style)
+            || self.names.is_match(plain)
+            || name.contains(':') && self.names.is_match(fold_case(name))
     }
 }
 
@@ -74,6 +80,16 @@ fn fold_case(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn on_windows_a_denied_file_is_not_reached_by_its_short_name() {
+        let [posix, windows] =
+            [Style::Posix, Style::Windows].map(|style| DenyList { style, ..DenyList::new(&[]).unwrap() });
+        for path in ["ENV~1", "shop/LOCAL_~1.PY", "GIT~1/config", "SE7A3B~1.YAM. "] {
+            assert!(windows.denies(path) && !posix.denies(path), "{path}");
+        }
+        assert!(!windows.denies("test_login~old.py") && !windows.denies("~a.py"));
+    }
 
     #[test]
     fn secrets_are_denied_in_every_spelling() {

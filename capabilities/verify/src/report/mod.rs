@@ -1,5 +1,6 @@
 //! `write_report`.
 
+mod diff_lines;
 mod failure;
 pub mod markdown;
 mod view;

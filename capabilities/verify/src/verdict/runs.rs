@@ -46,6 +46,8 @@ pub fn selects(run: &Run, test_id: &str) -> bool {
 }
 
 fn covers(selected: &str, test_id: &str) -> bool {
+    let (path, inside) = selected.split_at(selected.find("::").unwrap_or(selected.len()));
+    let selected = path.replace('\\', "/") + inside;
     let rest = test_id.strip_prefix(selected.trim_start_matches("./").trim_end_matches('/'));
     selected == "." || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':', '[']))
 }
@@ -232,7 +234,7 @@ mod tests {
     fn a_selection_covers_a_test_only_by_whole_names() {
         let covers = |selected| super::covers(selected, "tests/cart_api/test_x.py::test_a[1]");
         assert!(
-            [".", "./tests/", "tests/cart_api/test_x.py", "tests/cart_api/test_x.py::test_a"].map(covers)
+            [".", ".\\tests\\", "tests/cart_api/test_x.py", "tests/cart_api/test_x.py::test_a"].map(covers)
                 == [true; 4]
         );
         assert!(["tests/cart", "tests/cart_api/test_x.py::test"].map(covers) == [false; 2]);
