@@ -60,3 +60,16 @@ fn differing<'a>(line: &'a str, other: &str) -> [&'a str; 3] {
         .trim_start_matches(is_word);
     [head, &rest[..rest.len() - tail.len()], tail]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_words_that_differ_are_marked() {
+        let pieces =
+            differing(r#"ZIP = (By.NAME, "zip_é")  # postal"#, r#"ZIP = (By.NAME, "zone_é")  # postal"#);
+        assert_eq!(pieces, [r#"ZIP = (By.NAME, ""#, "zip_é", r#"")  # postal"#]);
+        assert_eq!(differing("ab", "ab ab").concat(), "ab");
+    }
+}

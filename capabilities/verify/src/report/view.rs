@@ -170,16 +170,3 @@ impl From<Option<TestOutcome>> for Status {
         Self { label, tone }
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_words_that_differ_are_marked() {
-        let pieces =
-            differing(r#"ZIP = (By.NAME, "zip_é")  # postal"#, r#"ZIP = (By.NAME, "zone_é")  # postal"#);
-        assert_eq!(pieces, [r#"ZIP = (By.NAME, ""#, "zip_é", r#"")  # postal"#]);
-        assert_eq!(differing("ab", "ab ab").concat(), "ab");
-    }
-}
