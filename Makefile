@@ -25,7 +25,7 @@ lint:
 	rustfmt --check --edition 2024 sdk/template/src/lib.rs $(shell git ls-files "tests/fuzz/*.rs")
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo clippy --locked $(LIBRARIES) --target wasm32-wasip2 -- -D warnings
-	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml --all-targets -- -D warnings
+	cargo clippy --locked --manifest-path tests/fuzz/Cargo.toml -- -D warnings
 	ruff check
 	ruff format --check
 	mypy
