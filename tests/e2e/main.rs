@@ -5,6 +5,7 @@
 
 #[cfg(target_os = "linux")]
 mod browser;
+mod compatibility;
 mod components;
 mod configuration;
 mod diagnosis;

@@ -77,6 +77,7 @@ fn bad_arguments_give_an_envelope_that_names_cause_and_remedy() {
         assert!(reply.mentions(hint) && reply["error"]["retryable"] == false, "{reply}");
     }
     server.call("read_locators", json!({"path": null})).expect_success();
+    server.call("read_locators", Value::Null).expect_success();
 }
 
 #[test]

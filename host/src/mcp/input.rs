@@ -139,7 +139,7 @@ fn set_odd_arguments_aside(message: &mut ClientJsonRpcMessage) -> Option<()> {
     let ClientJsonRpcMessage::Request(message) = message else { return None };
     let ClientRequest::CustomRequest(unknown) = &mut message.request else { return None };
     let mut params = unknown.params.clone().filter(|_| unknown.method == "tools/call")?;
-    let arguments = params.get_mut("arguments")?.take();
+    let arguments = params.as_object_mut()?.remove("arguments")?;
     let mut call = CallToolRequest::new(serde_json::from_value(params).ok()?);
     call.extensions = std::mem::take(&mut unknown.extensions);
     call.extensions.insert(OddArguments(arguments));

@@ -120,10 +120,9 @@ fn a_look_alike_cannot_change_what_a_failed_run_knew() {
     assert_eq!(seen(None), ["Deep inside"]);
 
     project.edit("site_server.py", "<p id=deep>", "<p id=deep>Look-alike");
-    project.write(
-        ".genxevo/repairs/r.json",
-        json!({"testId": "test_a.py::test_a", "state": "open"}).to_string(),
-    );
+    server
+        .call("open_repair", json!({"runId": failed.run_id(), "testId": "test_a.py::test_a"}))
+        .expect_success();
     let passed = run(&mut server, &["test_a.py"], json!({})).expect_success();
     assert_eq!(
         (seen(None), seen(Some(failed.run_id()))),

@@ -39,6 +39,12 @@ impl Project {
         self
     }
 
+    /// Copies a folder's content to `.genxevo`.
+    pub fn with_records(self, folder: &Path) -> Self {
+        copy(folder, &self.root.join(".genxevo"));
+        self
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
         let path = self.root.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
