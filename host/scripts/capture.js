@@ -293,5 +293,6 @@
   const keepArrays = function (key, value) {
     return Array.isArray(this[key]) ? this[key] : value;
   };
-  return { page: JSON.stringify(encode ? encode(page) : page, [].toJSON ? keepArrays : undefined), frames, node: subjectIndex };
+  const json = JSON.stringify(encode ? encode(page) : page, [].toJSON ? keepArrays : undefined);
+  return { page: json, frames, node: subjectIndex, loadedAt: window.performance?.timeOrigin };
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Envelope, Project, Server, Shop};
+use crate::support::{Envelope, Project, Server, Shop, repository};
 
 /// Each test that release 2 breaks, its kind, and the text of the line that defines its locator.
 const FAILURES: [(&str, &str, &str); 22] = [
@@ -149,6 +149,26 @@ fn a_swallowed_miss_is_told_from_an_absence_check() {
         ("test_spinner_never_leaves", "timing", "HEADING = "),
     ];
     expect_diagnoses(&project, &red, &expected);
+}
+
+#[test]
+fn a_script_error_that_the_page_always_had_does_not_hide_a_broken_locator() {
+    let project = Project::new()
+        .copy_of(&repository().join("tests/recorder/suite"))
+        .file("test_editor.py", include_str!("../fixtures/throwing_page.py"));
+    let mut server = project.serve_running(&["--env", "BROWSER=chrome"]);
+    let mut release = |markup: &str| {
+        std::fs::write(project.path().join("page.html"), markup).unwrap();
+        run(&mut server, json!({"selection": ["test_editor.py::test_save"]}))
+    };
+    let renamed = "\n\n<script>tracker()</script><button id=save-draft>Save</button>";
+
+    expect_diagnoses(&project, &release(renamed), &[("test_save", "applicationError", "SAVE = ")]);
+    release("<script>tracker()</script><button id=save>Save</button>").expect_success();
+    expect_diagnoses(&project, &release(renamed), &[("test_save", "locatorNotFound", "SAVE = ")]);
+    let broken = release("<script>tracker()</script><script>render()</script>");
+    expect_diagnoses(&project, &broken, &[("test_save", "applicationError", "SAVE = ")]);
+    assert!(test(&broken, "test_save")["diagnosis"]["summary"].to_string().contains("render"), "{broken}");
 }
 
 #[test]

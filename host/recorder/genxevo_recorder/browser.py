@@ -14,6 +14,7 @@ from .steps import Locator, Search
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 SHADOW_ROOT = "shadow-6066-11e4-a52e-4f735466cecf"
 _MOST_ORIGINS = 20_000
+_MOST_LOGGED_ERRORS = 1000
 
 
 def _script(name: str) -> str:
@@ -73,7 +74,7 @@ class Browser:
         self.shadow_hosts: dict[str, tuple[Locator, ...]] = {}
         # The address that was opened last and the last click since: a free guess at which page this is.
         self.route: tuple[str, object] = ("", None)
-        # Log entries that the recorder took from the driver and owes to the suite, and all that were seen.
+        # Entries that the recorder took from the log and owes to the suite, and the latest errors seen.
         self.owed_log: list[Json] = []
         self.log: list[Json] = []
 
@@ -116,6 +117,10 @@ class Browser:
             if refusal.code == "no such alert":
                 return None
             raise
+
+    def note_log(self, entries: list[Json]) -> None:
+        errors = [dict(entry) for entry in entries if entry.get("level") == "SEVERE"]
+        self.log = (self.log + errors)[-_MOST_LOGGED_ERRORS:]
 
     def frame_references(self) -> tuple[Any, ...]:
         return tuple(frame.reference for frame in self.frames)

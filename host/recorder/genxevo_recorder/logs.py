@@ -10,6 +10,7 @@ from .browser import Browser, Refused
 from .channel import Json
 
 _MOST_ENTRIES = 50
+_MOST_SCRIPT_ERRORS = 10
 _FAILED_LOAD = re.compile(r"(\S+) (?:- |\d+:\d+ )?Failed to load resource: (?:.*status of (\d+))?")
 _PLACE = re.compile(r"(\S+ (?:\d+:\d+|\d+|-)) (.*)", re.DOTALL)
 _KINDS = {"navigation": "document", "xmlhttprequest": "fetch", "link": "style", "img": "image"}
@@ -54,7 +55,7 @@ class Activity:
         errors = []
         for entry in entries:
             time, text = entry.get("timestamp", 0), str(entry.get("message"))
-            if entry.get("level") != "SEVERE" or (self._epochs and time < min(self._epochs)):
+            if self._epochs and time < min(self._epochs):
                 continue
             at = max(0, round(time - self._epochs[0])) if self._epochs else None
             failed = _FAILED_LOAD.match(text) if entry.get("source") == "network" else None
@@ -63,6 +64,14 @@ class Activity:
             else:
                 errors.append({"text": _readable(text), "uncaught": _is_uncaught(entry, text), "atMs": at})
         return errors
+
+
+def script_errors_since(browser: Browser, loaded_at: float) -> list[str]:
+    """What the scripts of a page have thrown, each error once."""
+    recent = (entry for entry in _read_log(browser) or [] if entry.get("timestamp", 0) >= loaded_at)
+    texts = ((entry, str(entry.get("message"))) for entry in recent)
+    thrown = dict.fromkeys(_readable(text) for entry, text in texts if _is_uncaught(entry, text))
+    return list(thrown)[:_MOST_SCRIPT_ERRORS]
 
 
 def _is_uncaught(entry: Json, text: str) -> bool:
@@ -90,5 +99,5 @@ def _read_log(browser: Browser) -> list[Json] | None:
     except Refused:
         return None
     browser.owed_log += entries
-    browser.log += [dict(entry) for entry in entries]
+    browser.note_log(entries)
     return browser.log

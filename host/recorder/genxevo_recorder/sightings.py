@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from hashlib import sha256
 from json import loads
 
 from .browser import ELEMENT, Browser
 from .channel import Json
+from .logs import script_errors_since
 from .steps import Search
 
 _MOST_SIGHTINGS = 3000
@@ -25,6 +26,7 @@ class Sighting:
     page: str | None = None
     node: int = 0
     visible: bool = False
+    script_errors: list[str] = field(default_factory=list)
     tries: int = 0
     sent: bool = False
 
@@ -76,12 +78,19 @@ class Sightings:
     def read_waiting(self, browser: Browser) -> None:
         waiting = [sighting for sighting in self._waiting if sighting.browser is browser]
         self._waiting = [sighting for sighting in self._waiting if sighting.browser is not browser]
+        loaded_at = None
         for sighting in waiting:
             sighting.tries += 1
             excerpt = browser.run("capture", {"element": {ELEMENT: sighting.element}})
             if excerpt and excerpt["node"] is not None:
                 sighting.page, sighting.node = excerpt["page"], excerpt["node"]
                 sighting.visible = bool(loads(excerpt["page"])["nodes"][sighting.node].get("visible"))
+                loaded_at = excerpt.get("loadedAt")
+        if isinstance(loaded_at, (int, float)):
+            # An element that is there in spite of an error shows that this error does not take it away.
+            thrown = script_errors_since(browser, loaded_at)
+            for sighting in waiting:
+                sighting.script_errors = thrown
 
     def end_test(self, passed: bool) -> list[Json]:
         """What a passing test used. What any other test read is forgotten, since its page may be broken."""
@@ -105,4 +114,5 @@ def _excerpt(sighting: Sighting) -> Json | None:
         "count": sighting.count,
         "page": sighting.page,
         "node": sighting.node,
+        "scriptErrors": sighting.script_errors,
     }

@@ -23,7 +23,6 @@ from .workspace import Workspace, frames_from
 __tracebackhide__ = True
 
 _LONGEST_ARGUMENT = 500
-_LOG_KEPT = 1000
 # Had the recorder not asked first, the test's own command would have got this error.
 _OWED_TO_THE_TEST = {"unexpected alert open", "timeout"}
 
@@ -226,7 +225,7 @@ class Tracer:
         name, browser, step = command.name, command.browser, command.step
         value: Any = response.get("value")
         if name == "getLog" and command.parameters.get("type") == "browser":
-            browser.log = (browser.log + [dict(entry) for entry in value])[-_LOG_KEPT:]
+            browser.note_log(value)
             response["value"], browser.owed_log = browser.owed_log + value, []
         if step is None:
             return

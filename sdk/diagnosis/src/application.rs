@@ -8,6 +8,8 @@ use genxevo_sdk::{
 const DECORATIONS: [&str; 8] = ["image", "font", "css", "style", "media", "beacon", "ping", "manifest"];
 const DECORATION_FILES: [&str; 12] =
     [".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".ico", ".css", ".woff", ".woff2", ".ttf", ".map"];
+/// Under a country's domain these are shared by everyone, as `co.uk` is.
+const REGISTRIES: [&str; 10] = ["ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"];
 
 /// Ordered from harmless upwards.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,6 +78,7 @@ fn of_script(error: &ConsoleError, page: &str) -> Trouble {
     let script = place.split([' ', ')']).next().filter(|word| word.contains("://"));
     let weight = match script {
         _ if thrown.contains("ResizeObserver loop") => Weight::Unrelated,
+        _ if error.familiar => Weight::Suspect,
         // It may be the application's own bundle on a CDN, or somebody's tracker.
         Some(script) if !same_site(script, page) => Weight::Suspect,
         _ if thrown.starts_with("Script error") => Weight::Suspect,
@@ -84,10 +87,10 @@ fn of_script(error: &ConsoleError, page: &str) -> Trouble {
     let file =
         script.and_then(|script| without_query(script).rsplit('/').next()).filter(|file| !file.is_empty());
     let thrower = file.map_or("a script".to_owned(), |file| format!("the script {}", clip(file, 60)));
-    Trouble {
-        weight,
-        text: format!("{thrower} threw {}", clip(thrown.lines().next().unwrap_or_default(), 160)),
-    }
+    let thrown = clip(thrown.lines().next().unwrap_or_default(), 160);
+    let before =
+        if error.familiar { ", though it did so too when a passing test found the element" } else { "" };
+    Trouble { weight, text: format!("{thrower} threw {thrown}{before}") }
 }
 
 fn without_query(url: &str) -> &str {
@@ -107,7 +110,11 @@ fn same_site(one: &str, other: &str) -> bool {
         match host {
             "localhost" | "127.0.0.1" | "[::1]" => vec!["localhost"],
             _ if host.ends_with(|last: char| last.is_ascii_digit()) => vec![host],
-            _ => host.rsplit('.').take(2).collect(),
+            _ => {
+                let labels: Vec<_> = host.rsplit('.').collect();
+                let is_registry = matches!(labels[..], [country, second, ..] if country.len() == 2 && REGISTRIES.contains(&second));
+                labels.into_iter().take(if is_registry { 3 } else { 2 }).collect()
+            }
         }
     }
     authority(one).is_empty() || site(one) == site(other)

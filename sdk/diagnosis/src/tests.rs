@@ -104,6 +104,25 @@ fn noise_on_the_page_does_not_explain_a_miss() {
 }
 
 #[test]
+fn an_error_that_the_page_threw_while_the_locator_worked_does_not_explain_a_miss() {
+    let old = json!({"text": "TypeError: x", "uncaught": true, "familiar": true});
+    let diagnosis = check(json!({"scene": {"console": [old]}}), LocatorNotFound, Medium);
+    assert!(diagnosis.signals.iter().any(|signal| signal.contains("did so too")), "{diagnosis:?}");
+    let new = json!({"text": "TypeError: y", "uncaught": true});
+    check(json!({"scene": {"console": [old, new]}}), ApplicationError, Medium);
+}
+
+#[test]
+fn domains_that_share_only_a_registry_are_different_sites() {
+    let failing = |url| {
+        let request = json!({"url": url, "status": 500, "atMs": 600});
+        json!({"scene": {"url": "https://www.shop.co.uk/", "failedRequests": [request]}})
+    };
+    check(failing("https://api.shop.co.uk/cart"), ApplicationError, High);
+    check(failing("https://ads.co.uk/hit"), LocatorNotFound, Medium);
+}
+
+#[test]
 fn what_cannot_be_ruled_out_lowers_the_confidence() {
     check(request("https://tracker.example/hit", Some(500), Some("fetch")), LocatorNotFound, Medium);
     check(request("https://www.shop.example/cart", Some(422), Some("document")), LocatorNotFound, Medium);

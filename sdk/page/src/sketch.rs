@@ -45,7 +45,7 @@ pub fn marked(markup: &str) -> (Page, Option<usize>) {
 /// A sighting of the element that has the attribute `it`.
 pub fn sighting(locator: Locator, markup: &str) -> Sighting {
     let (page, node) = marked(markup);
-    let (parents, run_id, test_ids) = Default::default();
+    let (parents, run_id, test_ids, script_errors) = Default::default();
     Sighting {
         locator,
         parents,
@@ -55,6 +55,7 @@ pub fn sighting(locator: Locator, markup: &str) -> Sighting {
         count: 1,
         page,
         node: node.unwrap_or_default(),
+        script_errors,
     }
 }
 

@@ -48,7 +48,7 @@ impl Recording {
     fn check_that_tests_were_left_alone(&self) {
         let tests: Vec<_> =
             self.run.tests.iter().filter(|test| test.id.starts_with("test_left_alone")).collect();
-        assert_eq!(tests.len(), 11);
+        assert_eq!(tests.len(), 12);
         for test in tests {
             assert_eq!(test.outcome.is_failure(), test.id.contains("::test_fails"), "{test:?}");
         }

@@ -56,6 +56,13 @@ def test_that_pages_log_is_still_there_and_only_once(driver):
     assert driver.get_log("browser") == []
 
 
+@pytest.mark.skipif(browsers.IS_FIREFOX, reason="Firefox has no classic log")
+def test_reading_an_element_leaves_the_log_to_the_test(driver):
+    driver.get(f"{URL}/noisy")
+    assert driver.find_element(By.ID, "here").text == "Here"
+    assert sum("first complaint" in entry["message"] for entry in driver.get_log("browser")) == 1
+
+
 def test_fails_in_a_frame_under_a_long_implicit_wait(driver):
     driver.get(f"{URL}/form")
     driver.switch_to.frame("outer")
@@ -87,7 +94,9 @@ def test_an_element_is_read_once_however_often_it_is_found(driver, caplog, monke
     for _ in range(5):
         assert driver.find_element(By.TAG_NAME, "p").text == "Deep inside"
     commands = [line for line in caplog.messages if line.startswith(("GET ", "POST "))]
-    assert len(commands) == 5 * 2 + 1
+    assert len(commands) == 5 * 2 + (1 if browsers.IS_FIREFOX else 2), (
+        "the element, and the log if there is one"
+    )
 
 
 def test_a_mocked_connection_gets_only_the_tests_own_commands():

@@ -247,6 +247,7 @@ pub fn look_alike(
         count: u32::try_from(finding.count).unwrap_or(u32::MAX),
         page: page.clone(),
         node,
+        script_errors: Vec::new(),
     };
     Ok(match compare(&known, &[found], Some(&page), &failed.test_id) {
         Some((Identity::Different, signals)) => Some(signals),

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use genxevo_wire::{
     Fault, Locator,
-    records::{ReadSightings, Sighting},
+    records::{ReadSightings, Sighting, TestRecord},
 };
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +41,19 @@ pub fn pin(services: &Services, run_id: &str, names: &BTreeSet<String>) -> Resul
         }
     }
     Ok(())
+}
+
+/// Marks the script errors of a failure in spite of which the failing locator has worked before.
+pub fn mark_familiar_errors(services: &Services, record: &mut TestRecord) {
+    let blamed = record.failure.as_ref().and_then(|failure| record.steps.get(failure.step?));
+    let locator = blamed.or(record.steps.last()).and_then(|step| step.locator.as_ref());
+    let errors = record.scene.as_mut().and_then(|scene| scene.console.as_mut());
+    let (Some(locator), Some(errors)) = (locator, errors.filter(|errors| !errors.is_empty())) else { return };
+    // A damaged file is reported where a repair needs it, and must not cost the run its record.
+    let known = read(services, LAST_GOOD, &file_name(services, locator)).ok().flatten().unwrap_or_default();
+    for error in errors {
+        error.familiar = known.iter().flat_map(|seen| &seen.script_errors).any(|text| error.is_same_as(text));
+    }
 }
 
 /// Stores what a run found with one locator.
@@ -125,6 +138,7 @@ mod tests {
             count: 1,
             page: Page::default(),
             node: 0,
+            script_errors: Vec::new(),
         }
     }
 

@@ -132,6 +132,7 @@ impl Ledger {
     fn save(&mut self, report: TestReport) -> Result<(), Fault> {
         let services = self.services.clone();
         let mut record = self.passwords.record(&services.redactor, report.record)?;
+        sightings::mark_familiar_errors(&services, &mut record);
         if let Some(failure) = &mut record.failure {
             failure.message = shortened(std::mem::take(&mut failure.message), LONGEST_MESSAGE);
             failure.report = shortened(std::mem::take(&mut failure.report), LONGEST_REPORT);
@@ -182,7 +183,7 @@ impl Ledger {
             if let Some((_, tests)) = self.sightings.get_mut(&key) {
                 tests.insert(test_id.to_owned());
             } else if let Some(excerpt) = excerpt.filter(|_| self.sighting_bytes < MOST_SIGHTING_BYTES) {
-                self.sighting_bytes += excerpt.page.len();
+                self.sighting_bytes += excerpt.page.len() + excerpt.script_errors.concat().len();
                 self.sightings.insert(key, (excerpt, [test_id.to_owned()].into()));
             }
         }
@@ -212,6 +213,7 @@ impl Ledger {
                     count: excerpt.count,
                     page,
                     node: excerpt.node,
+                    script_errors: excerpt.script_errors.into_iter().map(|text| self.prose(text)).collect(),
                 })
             };
             let found: Vec<_> = excerpts.into_iter().filter_map(sighting).collect();

@@ -86,6 +86,7 @@ pub struct SightingReport {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Excerpt {
     pub locator: Locator,
     pub parents: Vec<Locator>,
@@ -93,6 +94,7 @@ pub struct Excerpt {
     pub count: u32,
     pub page: String,
     pub node: usize,
+    pub script_errors: Vec<String>,
 }
 
 #[derive(Deserialize)]

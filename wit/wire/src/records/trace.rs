@@ -120,6 +120,8 @@ documents! {
         pub text: String,
         /// A thrown error or rejection, as opposed to a call of `console.error`.
         pub uncaught: bool,
+        /// A passing test found the element that this test needed, on a page that had thrown the same.
+        pub familiar: bool,
         /// On the clock of [`Step::at_ms`].
         pub at_ms: Option<u64>,
     }
@@ -163,6 +165,19 @@ documents! {
         pub page: Page,
         /// The element's index in `page.nodes`.
         pub node: usize,
+        /// What the page's scripts had thrown by then, written as in [`ConsoleError::text`].
+        #[serde(default)]
+        pub script_errors: Vec<String>,
+    }
+}
+
+impl ConsoleError {
+    /// Whether the messages agree. The place may differ, since each release renames and shifts its scripts.
+    pub fn is_same_as(&self, text: &str) -> bool {
+        fn message(text: &str) -> &str {
+            text.rsplit_once(" (").filter(|(_, place)| place.contains("://")).map_or(text, |(head, _)| head)
+        }
+        message(&self.text) == message(text)
     }
 }
 
