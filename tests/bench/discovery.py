@@ -66,7 +66,9 @@ class Server:
     def time(self, tool: str) -> float:
         def call() -> None:
             reply = self.client.attempt(tool)
-            assert reply["error"] is None and "scan_limit" not in json.dumps(reply["warnings"]), reply
+            # The folder without Python is walked whole before the answer is that it holds no project.
+            walked = reply["error"] is None or reply["error"]["code"] == "notfound.project"
+            assert walked and "scan_limit" not in json.dumps(reply["warnings"]), reply
 
         return timed(call)
 
@@ -105,7 +107,7 @@ def main(binary: str, native: str, scratch: Path) -> None:
 
     # Compiles the component, so that the measured servers load it from the cache.
     subprocess.run(
-        [binary, "call", "discover_project", "--workspace", plain], capture_output=True, check=True
+        [binary, "call", "discover_project", "--workspace", small], capture_output=True, check=True
     )
     walker, reader, large_reader = (Server(binary, folder) for folder in (plain, small, large))
     measures: dict[str, Callable[[], float]] = {
