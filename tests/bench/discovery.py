@@ -63,12 +63,11 @@ class Server:
         )
         self.client = Client(self.process)
 
-    def time(self, tool: str) -> float:
+    def time(self, tool: str, expected_error: str | None = None) -> float:
         def call() -> None:
             reply = self.client.attempt(tool)
-            # The folder without Python is walked whole before the answer is that it holds no project.
-            walked = reply["error"] is None or reply["error"]["code"] == "notfound.project"
-            assert walked and "scan_limit" not in json.dumps(reply["warnings"]), reply
+            error = reply["error"] and reply["error"]["code"]
+            assert error == expected_error and "scan_limit" not in json.dumps(reply["warnings"]), reply
 
         return timed(call)
 
@@ -112,7 +111,7 @@ def main(binary: str, native: str, scratch: Path) -> None:
     walker, reader, large_reader = (Server(binary, folder) for folder in (plain, small, large))
     measures: dict[str, Callable[[], float]] = {
         "find": lambda: timed(lambda: subprocess.run(["find", plain], stdout=subprocess.DEVNULL, check=True)),
-        "walk": lambda: walker.time("discover_project"),
+        "walk": lambda: walker.time("discover_project", expected_error="notfound.project"),
         "no modules": lambda: walker.time("read_locators"),
         "native, no modules": lambda: natively(plain),
         "native": lambda: natively(small),
